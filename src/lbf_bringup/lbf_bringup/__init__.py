@@ -1,0 +1,1 @@
+"""The list of nodes, their parameters and the launch files."""

@@ -1,0 +1,1 @@
+"""Depth to skill scores, and to the edges of the next obstacle."""

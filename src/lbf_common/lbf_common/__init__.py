@@ -1,0 +1,1 @@
+"""What every lbf package shares: errors, files and the base node."""

@@ -1,0 +1,86 @@
+"""Reading the YAML that users write, and writing files so that an interruption loses nothing."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from lbf_common.errors import InputError, unknown_name
+
+MAX_YAML_BYTES = 1_000_000
+
+
+class Section(BaseModel):
+    """A mapping in a user's file: no unknown keys, no NaN, no `yes` for a number."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        for key, value in data.items() if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown_name("key", key, cls.model_fields))
+            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
+                raise ValueError(f"{key} cannot be {str(value).lower()}")
+        return data
+
+
+class _Loader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, which would silently drop the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"{key.value!r} is given twice; remove one"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_yaml(path: Path, model: type[Model]) -> Model:
+    """Parse and check a file, or raise an InputError that says where it is wrong."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_YAML_BYTES + 1)
+        if len(content) > MAX_YAML_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_YAML_BYTES:,} bytes")
+        data = yaml.load(content, _Loader)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path}: {line}{error.problem}") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not text that YAML can read; save it as UTF-8") from error
+    return validate(data, model, str(path))
+
+
+def validate(data: object, model: type[Model], source: str) -> Model:
+    """Check parsed data, naming `source` and the field in the error."""
+    if not isinstance(data, dict):
+        raise InputError(f"{source}: expected keys such as {', '.join(model.model_fields)}")
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"])
+        problem = first["msg"].removeprefix("Value error, ")
+        if first["type"] not in ("value_error", "missing"):
+            problem += f", found {first['input']!r:.60}"
+        raise InputError(": ".join(filter(None, [source, place.lstrip("."), problem]))) from error
+
+
+def write_atomic(path: Path, content: bytes) -> None:
+    """Replace `path` in one step, so that it is never seen half written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)

@@ -1,0 +1,1 @@
+"""Fisheye rectification and stereo matching."""

@@ -1,0 +1,1 @@
+"""ToddlerBot's figures, and the models generated from them."""

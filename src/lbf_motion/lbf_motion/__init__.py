@@ -1,0 +1,1 @@
+"""Keyframes to a motion that physics can follow."""

@@ -1,0 +1,1 @@
+"""Chooses the next skill and brings the robot to where it starts."""

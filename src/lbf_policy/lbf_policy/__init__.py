@@ -1,0 +1,1 @@
+"""Runs one skill at 50 Hz and blends into the next."""

@@ -1,0 +1,1 @@
+"""The simulated world: terrain, physics, sensors, bridge and referee."""

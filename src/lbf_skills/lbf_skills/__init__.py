@@ -1,0 +1,1 @@
+"""What a skill is: catalogue, poses, file formats, observation and action."""

@@ -1,0 +1,1 @@
+"""Learning: skills by PPO, and the classifier."""
