@@ -1,0 +1,134 @@
+"""The four obstacles of the paper, each a few boxes on a flat floor."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from lbf_common.arrays import Array
+
+if TYPE_CHECKING:
+    import mujoco
+
+Triple = tuple[float, float, float]
+
+CHAIR_OPENING = 0.41  # m clear between the legs
+CHAIR_LEG = 0.035  # m, square
+SEAT_THICKNESS = 0.025  # m
+MAX_STEPS = 6
+
+
+class Size(NamedTuple):
+    """Metres. For stairs, `length` is one tread and `height` one riser."""
+
+    length: float
+    width: float
+    height: float
+
+
+SIZES = {
+    "chair": Size(0.60, CHAIR_OPENING + 2 * CHAIR_LEG, 0.40),
+    "wall": Size(0.039, 0.606, 0.12),
+    "platform": Size(0.62, 0.64, 0.11),
+    "stairs": Size(0.145, 0.61, 0.04),
+}
+TYPES = tuple(SIZES)
+
+
+@dataclass(frozen=True)
+class Box:
+    centre: Triple
+    half_size: Triple
+    yaw: float = 0.0
+
+    @property
+    def quat(self) -> tuple[float, float, float, float]:
+        """The yaw as w, x, y, z."""
+        return (math.cos(self.yaw / 2), 0.0, 0.0, math.sin(self.yaw / 2))
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """(x, y) is the middle of the near edge, and `yaw` the direction that crosses it."""
+
+    type: str
+    x: float
+    y: float
+    yaw: float
+    height: float  # m: the clearance under a chair, one riser of stairs, otherwise the top
+    steps: int = 4  # risers up to the crest of stairs; as many lead down again
+
+    @property
+    def length(self) -> float:
+        return SIZES[self.type].length * (2 * self.steps - 1 if self.type == "stairs" else 1)
+
+    @property
+    def width(self) -> float:
+        return SIZES[self.type].width
+
+    def to_local(self, xy: Sequence[float] | Array) -> Array:
+        """Points (..., 2) of the world as distance past the near edge, and left of the axis."""
+        return np.asarray(np.subtract(xy, (self.x, self.y)) @ self._axes)
+
+    def to_world(self, local: Sequence[float] | Array) -> Array:
+        return np.asarray(np.asarray(local) @ self._axes.T + (self.x, self.y))
+
+    def corners(self) -> Array:
+        """The outline on the floor, (4, 2)."""
+        return self.to_world(
+            np.array([[0, -0.5], [1, -0.5], [1, 0.5], [0, 0.5]]) * (self.length, self.width)
+        )
+
+    def boxes(self) -> list[Box]:
+        """Equally many for any size of a type, so that a compiled model can be resized."""
+        if self.type == "chair":
+            return self._chair()
+        if self.type == "stairs":
+            return [self._layer(level) for level in range(MAX_STEPS)]
+        return [self._slab(self.length, 0.0, self.height)]
+
+    @property
+    def _axes(self) -> Array:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return np.array([[cos, -sin], [sin, cos]])
+
+    def _box(self, centre: Triple, size: Triple) -> Box:
+        x, y = self.to_world(centre[:2]).tolist()
+        return Box((x, y, centre[2]), (size[0] / 2, size[1] / 2, size[2] / 2), self.yaw)
+
+    def _slab(self, length: float, bottom: float, thickness: float) -> Box:
+        centre = (self.length / 2, 0.0, bottom + thickness / 2)
+        return self._box(centre, (length, self.width, thickness))
+
+    def _chair(self) -> list[Box]:
+        side = (CHAIR_OPENING + CHAIR_LEG) / 2
+        legs = [
+            self._box((along, left, self.height / 2), (CHAIR_LEG, CHAIR_LEG, self.height))
+            for along in (CHAIR_LEG / 2, self.length - CHAIR_LEG / 2)
+            for left in (side, -side)
+        ]
+        return [self._slab(self.length, self.height, SEAT_THICKNESS), *legs]
+
+    def _layer(self, level: int) -> Box:
+        tread = SIZES["stairs"].length
+        if level >= self.steps:  # a spare, kept under the floor
+            return self._slab(tread, -1.0, self.height)
+        return self._slab(self.length - 2 * level * tread, level * self.height, self.height)
+
+
+def terrain_boxes(obstacles: Iterable[Obstacle]) -> list[Box]:
+    return [box for obstacle in obstacles for box in obstacle.boxes()]
+
+
+def add_terrain(spec: "mujoco.MjSpec", boxes: Iterable[Box]) -> list["mujoco.MjsGeom"]:
+    """Add the geoms `floor`, `terrain_0`, `terrain_1`... to a model, and return them in order."""
+    import mujoco  # not at the top: reading a course file should not wait for it
+
+    kinds, add = mujoco.mjtGeom, spec.worldbody.add_geom
+    floor = add(name="floor", type=kinds.mjGEOM_PLANE, size=(0, 0, 1))
+    return [floor] + [
+        add(name=f"terrain_{i}", type=kinds.mjGEOM_BOX, pos=b.centre, size=b.half_size, quat=b.quat)
+        for i, b in enumerate(boxes)
+    ]
