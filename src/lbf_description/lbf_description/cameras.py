@@ -14,10 +14,17 @@ CAMERA_MOUNTS = {
 OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 
-def camera_in_torso(neck_yaw: float, neck_pitch: float, side: str = "left") -> tuple[Array, Array]:
+def camera_in_torso(
+    neck_yaw: float, neck_pitch: float, side: str = "left"
+) -> tuple[Array, Array]:
     """A camera's position in the torso's frame, and the rotation from its optical frame."""
     robot = load_robot()  # the variants share neck and head
-    cy, sy, cp, sp = np.cos(neck_yaw), np.sin(neck_yaw), np.cos(neck_pitch), np.sin(neck_pitch)
+    cy, sy, cp, sp = (
+        np.cos(neck_yaw),
+        np.sin(neck_yaw),
+        np.cos(neck_pitch),
+        np.sin(neck_pitch),
+    )
     head = np.array([[cy * cp, -sy, cy * sp], [sy * cp, cy, sy * sp], [-sp, 0.0, cp]])
     pivot = robot.link("neck").offset + robot.link("head").offset  # on the yaw axis
     return pivot + head @ CAMERA_MOUNTS[side], head @ OPTICAL

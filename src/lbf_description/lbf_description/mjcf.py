@@ -6,7 +6,11 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from lbf_description.robot import EFFECTORS, JOINTS, SIDES, Link, Robot
 from lbf_description.xml import numbers
 
-COLOURS = {"left": "0.25 0.5 0.85 1", "right": "0.88 0.35 0.28 1", "head": "0.95 0.8 0.3 1"}
+COLOURS = {
+    "left": "0.25 0.5 0.85 1",
+    "right": "0.88 0.35 0.28 1",
+    "head": "0.95 0.8 0.3 1",
+}
 TRUNK_COLOUR = "0.75 0.77 0.8 1"
 
 
@@ -16,8 +20,13 @@ def robot_mjcf(robot: Robot) -> str:
     SubElement(root, "compiler", angle="radian")
     bodies = {"": SubElement(root, "worldbody")}
     for link in robot.links:
-        body = bodies[link.name] = SubElement(bodies[link.parent], "body", name=link.name)
-        body.set("pos", numbers(link.offset if link.parent else [0, 0, robot.standing_height]))
+        body = bodies[link.name] = SubElement(
+            bodies[link.parent], "body", name=link.name
+        )
+        body.set(
+            "pos",
+            numbers(link.offset if link.parent else [0, 0, robot.standing_height]),
+        )
         SubElement(
             body,
             "inertial",
@@ -71,7 +80,9 @@ def _self_collisions() -> list[tuple[str, str]]:
     """The links that can reach each other."""
     lower_arm = ("forearm", "wrist", "hand")
     pairs = [(f"left_{a}", f"right_{b}") for a, b in product(lower_arm, lower_arm)]
-    pairs += [(f"left_{part}", f"right_{part}") for part in ("thigh", "shin", "ankle", "foot")]
+    pairs += [
+        (f"left_{part}", f"right_{part}") for part in ("thigh", "shin", "ankle", "foot")
+    ]
     for side in SIDES:
         hip, thigh, shin, ankle, foot = (
             f"{side}_{part}" for part in ("hip", "thigh", "shin", "ankle", "foot")
@@ -79,8 +90,14 @@ def _self_collisions() -> list[tuple[str, str]]:
         reaches = {
             "upper_arm": ("torso", "head"),
             "elbow": ("torso", "head"),
-            **dict.fromkeys(lower_arm, ("torso", "torso_1", "head", "pelvis", hip, thigh)),
+            **dict.fromkeys(
+                lower_arm, ("torso", "torso_1", "head", "pelvis", hip, thigh)
+            ),
         }
-        pairs += [(f"{side}_{part}", other) for part in reaches for other in reaches[part]]
-        pairs += [(f"{side}_hand", other) for other in (shin, ankle, foot)] + [(hip, ankle)]
+        pairs += [
+            (f"{side}_{part}", other) for part in reaches for other in reaches[part]
+        ]
+        pairs += [(f"{side}_hand", other) for other in (shin, ankle, foot)] + [
+            (hip, ankle)
+        ]
     return pairs

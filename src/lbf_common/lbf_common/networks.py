@@ -1,0 +1,22 @@
+"""Loading the small networks that run on the CPU."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from lbf_common.errors import InputError
+
+
+def open_network(path: Path) -> onnxruntime.InferenceSession:
+    """One thread, because a pool costs a small network more than it gains, and idles by spinning."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    try:
+        # From bytes, so that the file cannot name others to be read as its weights.
+        return onnxruntime.InferenceSession(
+            path.read_bytes(), options, ["CPUExecutionProvider"]
+        )
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise InputError(f"{path}: not a usable ONNX file: {error}") from error

@@ -1,0 +1,159 @@
+"""MuJoCo models of one robot on its terrain, and the ways in which real robots differ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError
+from lbf_description.mjcf import robot_mjcf
+from lbf_description.robot import EFFECTORS, JOINTS, Robot
+from lbf_description.servos import ServoBank
+from lbf_sim.terrain import Box, add_terrain
+
+FAST_STEP = 0.01  # s; training and repair
+FINE_STEP = 0.002  # s; the bridge and evaluation
+COLLISION_GROUP = 3  # of the geoms in ToddlerBot's own models
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How one robot and its floor depart from the description. The defaults are nominal."""
+
+    friction: float = 0.8
+    gain: Array | float = 1.0  # factors; where arrays, one per motor
+    strength: Array | float = 1.0
+    drag: Array | float = 1.0
+    losses: float = 1.0  # on damping, armature and friction in the joints
+    mass: float = 1.0
+    payload: float = 0.0  # kg on the torso
+    payload_shift: Array | float = 0.0  # m, of the torso's centre of mass
+    backlash: Array | float = 0.0  # rad from stop to stop, per joint
+
+    @classmethod
+    def draw(cls, rng: np.random.Generator) -> "Variation":
+        n = len(JOINTS)
+        return cls(
+            friction=rng.uniform(0.5, 1.1),
+            gain=rng.uniform(0.85, 1.15, n),
+            strength=rng.uniform(0.9, 1.0, n),  # never stronger than the real servo
+            drag=rng.uniform(0.85, 1.15, n),
+            losses=rng.uniform(0.8, 1.2),
+            mass=rng.uniform(0.95, 1.05),
+            payload=rng.uniform(-0.1, 0.15),
+            payload_shift=rng.uniform(-0.005, 0.005, 3),
+            backlash=rng.uniform(0.004, 0.02, n),
+        )
+
+    def servos(self, robot: Robot) -> ServoBank:
+        bank = robot.servos
+        return replace(
+            bank,
+            gain=bank.gain * self.gain,
+            drag=bank.drag * self.drag,
+            peak_torque=bank.peak_torque * self.strength,
+            top_torque=bank.top_torque * self.strength,
+        )
+
+
+def fast_model(
+    robot: Robot, boxes: Sequence[Box], variation: Variation
+) -> mujoco.MjModel:
+    """Long steps, with each servo as a position actuator that MuJoCo integrates implicitly."""
+    spec = mujoco.MjSpec.from_string(robot_mjcf(robot))
+    servos = variation.servos(robot)
+    gains, limits = robot.reflect(servos.gain, 2), robot.reflect(servos.peak_torque, 1)
+    for joint, gain, limit in zip(JOINTS, gains, limits, strict=True):
+        actuator = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        actuator.set_to_position(kp=gain)
+        actuator.forcerange = [-limit, limit]
+    spec.option.timestep = FAST_STEP
+    spec.option.iterations, spec.option.ls_iterations = 4, 8
+    model = _compile(spec, boxes, variation, EFFECTORS)
+    model.dof_damping[6:] += robot.reflect(servos.drag, 2)
+    return model
+
+
+def fine_model(
+    robot: Robot,
+    boxes: Sequence[Box],
+    variation: Variation,
+    robot_model: Path | None = None,
+) -> mujoco.MjModel:
+    """Short steps and no actuators: the caller applies the whole servo law at each step."""
+    if robot_model:
+        spec = _toddlerbot_spec(robot_model, robot)
+    else:
+        spec = mujoco.MjSpec.from_string(robot_mjcf(robot))
+    spec.option.timestep = FINE_STEP
+    return _compile(spec, boxes, variation, () if robot_model else EFFECTORS)
+
+
+def _toddlerbot_spec(path: Path, robot: Robot) -> mujoco.MjSpec:
+    """ToddlerBot's own MJCF, gears and linkages included, with every link meeting the terrain."""
+    try:
+        spec = mujoco.MjSpec.from_file(str(path))
+        spec.compile()
+    except ValueError as error:
+        raise InputError(
+            f"{path}: not a usable MJCF file: {' '.join(str(error).split())}"
+        ) from error
+    missing = [name for name in robot.motors if not spec.joint(name)]
+    missing += [name for name in ("torso", "head") if not spec.body(name)]
+    missing += [] if spec.key("home") else ["the keyframe home"]
+    if missing:
+        raise InputError(
+            f"{path}: has no {missing[0]}; give ToddlerBot's own robot file"
+        )
+    axes = [spec.joint(f"{side}_hip_roll").axis[0] for side in ("left", "right")]
+    gears = [
+        robot.joint_from_motor[JOINTS.index(f"{s}_hip_roll")].sum()
+        for s in ("left", "right")
+    ]
+    if (
+        axes[0] * axes[1] * gears[0] * gears[1] > 0
+    ):  # the one motor that the variants mount apart
+        raise InputError(
+            f"{path}: is not a {robot.variant}; name its variant with --robot"
+        )
+    for geom in spec.geoms:
+        geom.conaffinity = int(geom.group == COLLISION_GROUP)
+    return spec
+
+
+def _compile(
+    spec: mujoco.MjSpec,
+    boxes: Sequence[Box],
+    variation: Variation,
+    effectors: Sequence[str],
+) -> mujoco.MjModel:
+    """Add the terrain, and sensors of its force on: the whole robot, the head, each effector."""
+    for geom in add_terrain(spec, list(boxes)):
+        geom.contype, geom.priority, geom.condim = 1, 1, 3
+        geom.friction[0] = variation.friction
+    force, net = 1 << int(mujoco.mjtConDataField.mjCONDATA_FORCE), 3
+    kind = mujoco.mjtObj
+    for name in ("torso", "head", *effectors):
+        spec.add_sensor(
+            type=mujoco.mjtSensor.mjSENS_CONTACT,
+            objtype=kind.mjOBJ_BODY,
+            objname="world",
+            reftype=kind.mjOBJ_XBODY
+            if name == "torso"
+            else kind.mjOBJ_BODY,  # XBODY: the subtree
+            refname=name,
+            intprm=[force, net, 1],
+        )
+    for body in spec.bodies:
+        body.mass *= variation.mass
+        body.inertia *= variation.mass
+    spec.body("torso").mass += variation.payload
+    spec.body("torso").ipos += variation.payload_shift
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    model = spec.compile()
+    for field in (model.dof_damping, model.dof_armature, model.dof_frictionloss):
+        field *= variation.losses
+    return model

@@ -1,0 +1,84 @@
+"""The one robot that the bridge simulates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lbf_common.arrays import Array
+from lbf_description.robot import TICK, Robot
+from lbf_sim.fleet import FineFleet, Member
+from lbf_sim.physics import Variation
+from lbf_sim.sensors import Sensors
+from lbf_sim.terrain import Box
+from lbf_skills.sensed import Sensed
+
+GRAVITY = np.array([0.0, 0.0, -9.81])
+ACCELEROMETER_NOISE = 0.1  # m/s²
+
+
+class Plant:
+    """A randomised robot on its terrain, with the full servo law and noisy sensors."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        boxes: Sequence[Box],
+        rng: np.random.Generator,
+        robot_model: Path | None = None,
+    ) -> None:
+        self._rng = rng
+        self._fleet = FineFleet(
+            [Member(robot, boxes, Variation.draw(rng))], robot_model
+        )
+        self._sensors = Sensors(self._fleet, rng)
+        if robot_model:
+            self._standing = self._fleet.models[0].key("home").qpos.copy()
+        else:
+            self._standing = np.r_[0, 0, robot.standing_height, 1, 0, 0, 0, robot.home]
+        self.acceleration = -GRAVITY  # specific force in the torso's frame
+        self.place(0.0, 0.0, 0.0)
+
+    def place(self, x: float, y: float, heading: float) -> None:
+        """Stand the robot at its start. The IMU's yaw counts from here."""
+        facing = Rotation.from_euler("z", heading)
+        qpos = self._standing.copy()
+        qpos[:2], qpos[3:7] = (x, y), facing.as_quat(scalar_first=True)
+        self._fleet.reset(np.array([0]), qpos)
+        self._imu_from_world = facing.inv().as_matrix()
+        self._truth = self._fleet.truth()
+
+    def step(self, targets: Array | None, push: Array | None = None) -> None:
+        """Advance one tick. With no targets, torque is off. `push` is N on the torso."""
+        velocity = self._fleet.qvel[0, :3].copy()
+        self._fleet.push[0] = 0.0 if push is None else push
+        self._fleet.step(None if targets is None else self._sensors.command(targets))
+        self._truth = self._fleet.truth()
+        specific_force = (self._fleet.qvel[0, :3] - velocity) / TICK - GRAVITY
+        noise = self._rng.normal(0, ACCELEROMETER_NOISE, 3)
+        self.acceleration = specific_force @ self.attitude + noise
+
+    def sense(self) -> Sensed:
+        """Call once a tick."""
+        attitude = self._imu_from_world @ self._truth.attitude
+        return self._sensors.read(replace(self._truth, attitude=attitude))
+
+    @property
+    def qpos(self) -> Array:
+        """The true state: position, quaternion (w first), then `JOINTS`."""
+        return np.concatenate([self._fleet.qpos[0, :7], self._truth.joints[0]])
+
+    @property
+    def attitude(self) -> Array:
+        return np.asarray(self._truth.attitude[0])
+
+    @property
+    def speed(self) -> float:
+        return float(np.linalg.norm(self._fleet.qvel[0, :3]))
+
+    @property
+    def head_force(self) -> float:
+        """N from the terrain: the peak of the last tick."""
+        return float(self._fleet.forces[0, 1])

@@ -1,0 +1,129 @@
+"""A skill is a YAML file of this format, with its trained policy beside it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, model_validator
+
+from lbf_common.errors import InputError, unknown_name
+from lbf_common.files import Section, read_yaml
+from lbf_skills.keyframes import Interpolation, Keyframes, PoseName
+
+SHIPPED = Path(__file__).with_name("skills")
+
+
+def _rising(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] > span[1]:
+        raise ValueError("give the smaller number first")
+    return span
+
+
+Span = Annotated[tuple[float, float], AfterValidator(_rising)]
+
+
+class Speeds(Section):
+    """The commands that a gait is trained on, and that it is held to."""
+
+    forward: Span  # m/s
+    sideways: float = Field(ge=0)  # m/s either way
+    turn: float = Field(ge=0)  # rad/s either way
+
+    @property
+    def bounds(self) -> tuple[list[float], list[float]]:
+        low, high = self.forward
+        return [low, -self.sideways, -self.turn], [high, self.sideways, self.turn]
+
+
+class Gait(Section):
+    speeds: Speeds
+    cruise: float = Field(gt=0)  # m/s that the planner asks for
+    gaze: tuple[float, float]  # rad: neck yaw and pitch that show the way ahead
+    gaze_overhead: tuple[float, float] | None = None  # and that show what it is under
+    stop_distance: float = Field(gt=0)  # m from the torso to anything in the way
+
+
+class Entry(Section):
+    """Where the torso must be, relative to an obstacle's edge, for the skill to begin."""
+
+    edge: Literal["near", "far"]
+    distance: Span  # m before the edge; negative is past it
+    offset: float | None = Field(
+        None, gt=0
+    )  # m either side of its middle; anywhere if left out
+    angle_deg: float | None = Field(None, gt=0)  # either side of square
+    height: Span | None = None  # m; the obstacles that the skill is fit for
+
+
+class Terrain(Section):
+    """The obstacle that the skill trains beside. `entry` says where it stands and how high."""
+
+    type: str
+    height: float = Field(gt=0)  # m; the one that the keyframes were made for
+
+
+class Training(Section):
+    steps: int = Field(4_000_000, gt=0)
+    residual: list[Literal["waist", "leg", "arm"]] = [
+        "waist",
+        "leg",
+        "arm",
+    ]  # joints it corrects
+    rewards: dict[str, float] = {}  # weights, where they differ from the defaults
+
+
+class Skill(Section):
+    version: Literal[1]
+    kind: Literal["gait", "transition", "terrain", "recovery"]
+    start: PoseName
+    end: PoseName
+    gait: Gait | None = None
+    entry: Entry | None = None
+    terrain: Terrain | None = None
+    then: str | None = None  # a skill that always follows
+    training: Training = Training()
+    interpolation: Interpolation = "smooth"
+    keyframes: (
+        Keyframes  # for a gait, one cycle on the spot, beginning and ending at rest
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Skill":
+        if (self.kind == "gait") != (self.gait is not None):
+            raise ValueError(
+                "a skill has a `gait` section if, and only if, its kind is gait"
+            )
+        if self.gait and self.start != self.end:
+            raise ValueError("a gait must start and end in the same pose")
+        if self.terrain and not self.entry:
+            raise ValueError("`terrain` needs an `entry`, which says where it stands")
+        return self
+
+
+class Catalogue(dict[str, Skill]):
+    """The skills of one folder, by name."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            (p.stem, read_yaml(p, Skill)) for p in sorted(folder.glob("*.yaml"))
+        )
+        self.folder = folder
+        for name, skill in self.items():
+            if skill.then and skill.then not in self:
+                problem = unknown_name("skill", skill.then, self)
+                raise InputError(f"{folder / name}.yaml: then: {problem}")
+
+    def __missing__(self, name: str) -> Skill:
+        raise InputError(unknown_name("skill", name, self))
+
+    def policy_path(self, name: str) -> Path:
+        return self.folder / f"{name}.onnx"
+
+    def starting_in(self, pose: str, kind: str) -> str | None:
+        """The skill of this kind that begins in `pose`, if there is one."""
+        return next(
+            (n for n, s in self.items() if (s.start, s.kind) == (pose, kind)), None
+        )
+
+
+def load_catalogue(folder: Path = SHIPPED) -> Catalogue:
+    return Catalogue(folder)

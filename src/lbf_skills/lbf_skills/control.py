@@ -1,0 +1,204 @@
+"""Observation and action: the one piece of code that both the trainer and the robot run.
+
+The network does not command the joints by itself. It corrects a reference motion:
+
+    target = reference command + action scale × low-passed action
+"""
+
+from typing import Literal
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lbf_common.arrays import Array
+from lbf_common.files import Section
+from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK, Robot
+from lbf_skills.catalogue import Speeds
+from lbf_skills.sensed import Sensed, wrap
+
+NECK = GROUPS["neck"]
+MAX_JOINT_STEP = 0.16  # rad a tick: just above the fastest servo
+MAX_NECK_STEP = 0.06  # rad a tick; any faster and the images blur
+BLEND = (
+    0.88  # share of the gap to the previous skill's target that is left after each tick
+)
+ACCELERATION = np.array([0.6, 0.4, 4.0])  # m/s², m/s², rad/s²
+STEPPING_RAMP = 0.2  # s between standing still and a full step height
+
+
+class Reference(Section):
+    """The motion, one row a tick."""
+
+    commands: list[list[float]]
+    joints: list[list[float]]
+    quaternions: list[list[float]]  # the torso's, w first
+    stride: list[list[list[float]]] = []  # gaits only; see Motion
+
+
+class PolicySpec(Section):
+    """Everything but the network that is needed to run a skill. Stored in the ONNX file."""
+
+    version: Literal[1] = 1
+    skill: str
+    robots: list[str]
+    joints: list[str] = list(JOINTS)
+    gains: list[float]  # N·m/rad, per motor
+    rate_hz: int = RATE_HZ
+    speeds: Speeds | None  # None for a one-shot skill
+    residual_joints: list[str]
+    action_scale: float = 0.25  # rad
+    action_filter: float = 0.4  # weight of the newest action
+    action_limit: float = 4.0
+    phase_bumps: int
+    observation: list[tuple[str, int]] = []  # term and width, in order
+    training_steps: int = 0
+    reference: Reference
+
+    def layout(self) -> list[tuple[str, int]]:
+        """The observation that this release builds for such a skill (the paper's equation 1)."""
+        return [
+            ("phase", self.phase_bumps),
+            ("velocity_command", 4) if self.speeds else ("heading_error", 1),
+            ("joint_offsets", len(self.joints)),
+            ("joint_speeds", len(self.joints)),
+            ("last_action", len(self.residual_joints)),
+            ("gravity", 3),
+            ("body_rate", 3),
+        ]
+
+
+class Controller:
+    """Runs one skill on `size` robots. Each tick: `observe`, the network, then `act`."""
+
+    def __init__(
+        self, spec: PolicySpec, lower: Array, upper: Array, size: int = 1
+    ) -> None:
+        self.spec, self._lower, self._upper = spec, lower, upper
+        reference = spec.reference
+        self._commands, self._joints = (
+            np.array(reference.commands),
+            np.array(reference.joints),
+        )
+        self._stride = np.array(reference.stride)
+        self._attitudes = Rotation.from_quat(
+            reference.quaternions, scalar_first=True
+        ).as_matrix()
+        self.length = len(self._commands)
+        self._bumps = _phase_bumps(
+            self.length, spec.phase_bumps, periodic=bool(spec.speeds)
+        )
+        self._residual = [JOINTS.index(name) for name in spec.residual_joints]
+        self._layout = [name for name, _ in spec.layout()]
+        self._max_step = np.full(len(JOINTS), MAX_JOINT_STEP)
+        self._max_step[NECK] = MAX_NECK_STEP
+
+        self.frame = np.zeros(size, int)
+        self.heading = np.zeros(size)  # rad from the IMU's frame to the motion's
+        self.velocity = np.zeros(
+            (size, 3)
+        )  # the command, after limits on size and change
+        self.stepping = np.zeros(size)  # 0 standing still, 1 in full gait
+        self.action = np.zeros((size, len(self._residual)))  # low-passed
+        self.targets = np.zeros((size, len(JOINTS)))
+        self._blend = np.zeros_like(self.targets)
+        self._gaze = np.zeros((size, 2))
+
+    @classmethod
+    def for_robot(cls, spec: PolicySpec, robot: Robot) -> "Controller":
+        return cls(spec, robot.lower, robot.upper)
+
+    def start(
+        self, ids: Array, targets: Array, attitude: Array, frame: Array | int = 0
+    ) -> None:
+        """Take over from `targets`, the last ones sent, keeping the present heading."""
+        self.frame[ids], self.targets[ids] = frame, targets
+        self.velocity[ids] = self.stepping[ids] = self.action[ids] = 0.0
+        self._blend[ids] = targets - self._commands[frame]
+        self._blend[ids, NECK] = 0.0  # the neck has its speed limit instead
+        self.heading[ids] = _yaw_between(attitude, self._attitudes[frame])
+
+    def observe(self, sensed: Sensed, velocity: Array, gaze: Array) -> Array:
+        """The network's input. A one-shot skill ignores `velocity` and `gaze`."""
+        terms = {
+            "phase": self._bumps[self.frame],
+            "joint_speeds": sensed.joint_speeds,
+            "last_action": self.action,
+            "gravity": sensed.gravity,
+            "body_rate": sensed.body_rate,
+        }
+        if self.spec.speeds:
+            self._follow(np.clip(velocity, *self.spec.speeds.bounds))
+            self._gaze[:] = gaze
+            terms["phase"] = terms["phase"] * self.stepping[:, None]
+            terms["velocity_command"] = np.column_stack([self.velocity, self.stepping])
+        else:
+            terms["heading_error"] = np.clip(
+                self.heading_error(sensed.attitude), -1, 1
+            )[:, None]
+            terms["gravity"] = sensed.gravity - self.expected_gravity
+        terms["joint_offsets"] = sensed.joints - self.expected_joints
+        return np.concatenate(
+            [terms[name] for name in self._layout], axis=1, dtype=np.float32
+        )
+
+    def act(self, action: Array) -> Array:
+        """Joint targets, bounded in range and in step. Moves on to the next tick."""
+        spec = self.spec
+        limited = np.clip(action, -spec.action_limit, spec.action_limit)
+        self.action += spec.action_filter * (limited - self.action)
+        self._blend *= BLEND
+        wanted = self._at_speed(self._commands) + self._blend
+        wanted[:, self._residual] += spec.action_scale * self.action
+        if spec.speeds:
+            wanted[:, NECK] = self._gaze
+            self.frame = (self.frame + 1) % self.length
+        else:
+            self.frame = np.minimum(self.frame + 1, self.length - 1)
+        step = np.clip(wanted, self._lower, self._upper) - self.targets
+        self.targets = self.targets + np.clip(step, -self._max_step, self._max_step)
+        return self.targets
+
+    @property
+    def expected_joints(self) -> Array:
+        return self._at_speed(self._joints)
+
+    @property
+    def expected_gravity(self) -> Array:
+        return np.asarray(-self._attitudes[self.frame, 2])
+
+    def heading_error(self, attitude: Array) -> Array:
+        return wrap(_yaw_between(attitude, self._attitudes[self.frame]) - self.heading)
+
+    def _follow(self, command: Array) -> None:
+        self.velocity += np.clip(
+            command - self.velocity, -ACCELERATION * TICK, ACCELERATION * TICK
+        )
+        moving = (np.abs(self.velocity) > 1e-4).any(axis=1)
+        self.stepping = np.clip(
+            self.stepping + np.where(moving, TICK, -TICK) / STEPPING_RAMP, 0, 1
+        )
+
+    def _at_speed(self, table: Array) -> Array:
+        """This tick's row. A gait's fades to rest when stopped, and strides with the command."""
+        row = table[self.frame]
+        if self.spec.speeds:
+            rest = self._joints[0]
+            row = rest + self.stepping[:, None] * (row - rest)
+            row += (self.velocity[:, None] @ self._stride[self.frame])[:, 0]
+        return np.asarray(row)
+
+
+def _yaw_between(attitude: Array, reference: Array) -> Array:
+    """The turn about the vertical that brings `reference` closest to `attitude`, in any pose."""
+    delta = attitude @ np.swapaxes(reference, -1, -2)
+    sin, cos = delta[..., 1, 0] - delta[..., 0, 1], delta[..., 0, 0] + delta[..., 1, 1]
+    return np.asarray(np.arctan2(sin, cos))
+
+
+def _phase_bumps(length: int, count: int, periodic: bool) -> Array:
+    """(length, count): overlapping bumps, which let a small network tell the moments apart."""
+    centres = np.linspace(0, 1, count, endpoint=not periodic)
+    distance = np.abs(np.arange(length)[:, None] / length - centres)
+    if periodic:
+        distance = np.minimum(distance, 1 - distance)
+    return np.asarray(np.exp(-((distance * count) ** 2)))

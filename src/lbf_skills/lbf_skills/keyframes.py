@@ -1,0 +1,101 @@
+"""The keyframe format. Positions are in metres: x ahead of where the torso starts, z up."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, model_validator
+
+from lbf_common.errors import unknown_name
+from lbf_common.files import Section
+from lbf_skills.poses import JointAngles, load_poses
+
+MAX_SECONDS = 600.0
+Metres = Annotated[float, Field(ge=-10, le=10)]
+
+
+def _known_pose(name: str) -> str:
+    if name not in load_poses().by_name:
+        raise ValueError(unknown_name("pose", name, load_poses().by_name))
+    return name
+
+
+PoseName = Annotated[str, AfterValidator(_known_pose)]
+
+
+class Point(Section):
+    x: Metres | None = None
+    y: Metres | None = None
+    z: Metres | None = None
+
+
+class Torso(Point):
+    """A coordinate left out is free to follow the limbs; an angle left out stays as it was."""
+
+    yaw_deg: float | None = None
+    pitch_deg: float | None = None
+    roll_deg: float | None = None  # about the spine
+
+
+class Limb(Point):
+    """The middle of a palm or sole. Whatever is left out stays as it was, so `{}` holds it."""
+
+    pitch_deg: float | None = (
+        None  # 0 is flat; positive points the toes or fingers down
+    )
+    loose: bool = False  # only the position matters
+
+
+class Keyframe(Section):
+    """Changes to the keyframe before, or to the `pose`, `like` or `mirror` that it names."""
+
+    time: float = Field(ge=0, le=MAX_SECONDS)  # s; arrival
+    name: str = ""
+    pose: PoseName | None = None
+    like: str | None = None  # an earlier keyframe
+    mirror: str | None = None  # an earlier keyframe, left for right
+    joints: JointAngles = {}
+    torso: Torso = Torso()
+    balance: Point = Point()  # where to put the centre of mass
+    # A limb that is named moves in a straight line; the others move joint by joint.
+    hands: Limb | None = None  # the left one, and its mirror image
+    feet: Limb | None = None
+    left_hand: Limb | None = None
+    right_hand: Limb | None = None
+    left_foot: Limb | None = None
+    right_foot: Limb | None = None
+
+    @model_validator(mode="after")
+    def _one_base(self) -> "Keyframe":
+        if sum(base is not None for base in (self.pose, self.like, self.mirror)) > 1:
+            raise ValueError("give only one of pose, like and mirror")
+        return self
+
+    def limbs(self) -> dict[str, Limb]:
+        """The limbs that this keyframe places, by effector name."""
+        placed = {}
+        for part, both in (("hand", self.hands), ("foot", self.feet)):
+            image = both and both.model_copy(update={"y": both.y and -both.y})
+            for name, default in ((f"left_{part}", both), (f"right_{part}", image)):
+                if limb := getattr(self, name) or default:
+                    placed[name] = limb
+        return placed
+
+
+def _in_order(keyframes: list[Keyframe]) -> list[Keyframe]:
+    if keyframes[0].time != 0:
+        raise ValueError("the first keyframe must be at time 0")
+    names: list[str] = []
+    for i, keyframe in enumerate(keyframes):
+        if i and keyframe.time < keyframes[i - 1].time + 0.0199:
+            raise ValueError(
+                f"time {keyframe.time} must be 0.02 s or more after the one before"
+            )
+        if (base := keyframe.like or keyframe.mirror) and base not in names:
+            raise ValueError(
+                unknown_name("earlier keyframe", base, filter(None, names))
+            )
+        names.append(keyframe.name)
+    return keyframes
+
+
+Keyframes = Annotated[list[Keyframe], Field(min_length=2), AfterValidator(_in_order)]
+Interpolation = Literal["smooth", "linear"]
