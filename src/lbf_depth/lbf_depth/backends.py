@@ -1,0 +1,62 @@
+"""Stereo matchers, behind the one interface that the rest of the package knows."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError, unknown_name
+
+
+class Backend(Protocol):
+    size: tuple[int, int]  # px: the width and height of the images that it takes
+    encoding: str  # of those images, as ROS names it
+
+    def disparity(self, left: Array, right: Array) -> Array:
+        """Float32 pixels in the left view: NaN for no match, +Inf beyond the range searched."""
+
+
+class OpenCvBackend:
+    """Semi-global block matching. It needs no weights, and leaves holes where it is unsure."""
+
+    size = (256, 192)
+    encoding = "mono8"
+    RANGE = 48  # px searched: as near as 0.085 m
+    BLOCK = 5  # px
+
+    def __init__(self) -> None:
+        self._matcher = cv2.StereoSGBM.create(
+            numDisparities=self.RANGE,
+            blockSize=self.BLOCK,
+            P1=4 * self.BLOCK**2,
+            P2=32 * self.BLOCK**2,
+            disp12MaxDiff=1,
+            preFilterCap=31,
+            uniquenessRatio=15,
+            speckleWindowSize=60,
+            speckleRange=1,
+            mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
+        )
+
+    def disparity(self, left: Array, right: Array) -> Array:
+        # OpenCV skips the first RANGE columns, a fifth of the view, so give it padding to skip.
+        padded = [
+            cv2.copyMakeBorder(image, 0, 0, self.RANGE, 0, cv2.BORDER_REPLICATE)
+            for image in (left, right)
+        ]
+        sixteenths = self._matcher.compute(padded[0], padded[1])[:, self.RANGE :]
+        disparity: Array = sixteenths.astype(np.float32) / 16
+        disparity[disparity >= self.RANGE - 1] = np.inf
+        disparity[sixteenths < 0] = np.nan
+        return disparity
+
+
+BACKENDS: dict[str, Callable[[], Backend]] = {"opencv": OpenCvBackend}
+
+
+def load_backend(name: str) -> Backend:
+    if name not in BACKENDS:
+        raise InputError(unknown_name("depth backend", name, BACKENDS))
+    return BACKENDS[name]()

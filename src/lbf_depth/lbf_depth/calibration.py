@@ -1,0 +1,57 @@
+"""A stereo pair's calibration, in the terms of ROS's CameraInfo."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from lbf_common.arrays import Array
+
+# Focal length of a rectified image over its width: 94 degrees across, which the lenses just fill.
+FOCAL_PER_WIDTH = 120 / 256
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """One camera: an equidistant fisheye, and the pinhole that it is rectified to."""
+
+    size: tuple[int, int]  # px: width, height
+    matrix: Array  # K (3, 3), of the raw image
+    distortion: Array  # D (4,)
+    rotation: Array  # R (3, 3): from the optical frame to the rectified one
+    projection: Array  # P (3, 4), of the rectified image; P[0, 3] is -focal * baseline
+
+    def same_as(self, other: "Calibration") -> bool:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return all(np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs)
+
+
+def pinhole(size: tuple[int, int], baseline: float = 0.0) -> Array:
+    """The projection that we rectify to. OpenCV's own choice can be useless on wide lenses."""
+    width, height = size
+    focal = FOCAL_PER_WIDTH * width
+    return np.array(
+        [
+            [focal, 0.0, (width - 1) / 2, -focal * baseline],
+            [0.0, focal, (height - 1) / 2, 0.0],
+            [0.0, 0.0, 1.0, 0.0],
+        ]
+    )
+
+
+def calibrate_pair(
+    size: tuple[int, int],
+    left: tuple[Array, Array],
+    right: tuple[Array, Array],
+    rotation: Array,
+    translation: Array,
+) -> tuple[Calibration, Calibration]:
+    """Complete two lenses' (K, D), given that `x_right = rotation @ x_left + translation`."""
+    turn_left, turn_right, *_ = cv2.fisheye.stereoRectify(
+        *left, *right, size, rotation, translation, flags=cv2.CALIB_ZERO_DISPARITY
+    )
+    baseline = -(turn_right @ translation)[0]
+    return (
+        Calibration(size, *left, turn_left, pinhole(size)),
+        Calibration(size, *right, turn_right, pinhole(size, baseline)),
+    )

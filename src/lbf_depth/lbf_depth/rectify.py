@@ -1,0 +1,69 @@
+"""From two raw fisheye images to two pinhole images whose rows line up."""
+
+import cv2
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError
+from lbf_depth.calibration import Calibration, pinhole
+
+MIN_COVERAGE = 0.85  # share of a rectified image that the raw one must fill
+BASELINES = (0.01, 0.3)  # m
+
+
+class Rectifier:
+    """Of the calibration's rectification, only the rotations and the baseline are kept."""
+
+    def __init__(self, left: Calibration, right: Calibration, size: tuple[int, int]) -> None:
+        projection = pinhole(size)
+        self._maps, covered = zip(_map("left", left, size), _map("right", right, size), strict=True)
+        self.covered: Array = covered[0] & covered[1]
+        self.baseline = _baseline(left, right)  # m
+        self.camera = Calibration(size, projection[:, :3], np.zeros(5), left.rotation, projection)
+
+    def __call__(self, left: Array, right: Array) -> tuple[Array, Array]:
+        return _warp(left, self._maps[0]), _warp(right, self._maps[1])
+
+
+def _warp(image: Array, maps: tuple[Array, Array]) -> Array:
+    smooth = cv2.blur(image, (3, 3))  # averages the raw pixels that the smaller image skips
+    return cv2.remap(smooth, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _baseline(left: Calibration, right: Calibration) -> float:
+    offsets = [-eye.projection[0, 3] / eye.projection[0, 0] for eye in (left, right)]
+    baseline = float(offsets[1] - offsets[0])
+    if baseline < 0:
+        raise InputError(
+            "camera_info: P puts the right camera on the left; swap the cameras and recalibrate"
+        )
+    if not BASELINES[0] <= baseline <= BASELINES[1]:
+        raise InputError(
+            f"camera_info: P gives a baseline of {baseline:.3g} m; "
+            "calibrate the cameras as a pair, in metres"
+        )
+    return baseline
+
+
+def _map(side: str, eye: Calibration, size: tuple[int, int]) -> tuple[tuple[Array, Array], Array]:
+    """Where each rectified pixel lies in the raw image, and whether it lies inside."""
+
+    def refusal(problem: str) -> InputError:
+        return InputError(f"{side} camera_info: {problem}; calibrate the cameras again")
+
+    focals = [eye.matrix[0, 0], eye.matrix[1, 1], eye.projection[0, 0]]
+    if not all(np.isfinite(value).all() for value in vars(eye).values()) or min(focals) <= 0:
+        raise refusal("K, D, R or P is unset or not finite")
+    if eye.distortion.size != 4:
+        raise refusal(f"D has {eye.distortion.size} coefficients, not 4")
+    if not np.allclose(eye.rotation @ eye.rotation.T, np.eye(3), atol=1e-3):
+        raise refusal("R is not a rotation")
+    x, y = cv2.fisheye.initUndistortRectifyMap(
+        eye.matrix, eye.distortion, eye.rotation, pinhole(size)[:, :3], size, cv2.CV_32FC1
+    )
+    covered = (x >= 0) & (x <= eye.size[0] - 1) & (y >= 0) & (y <= eye.size[1] - 1)
+    if covered.mean() < MIN_COVERAGE:
+        raise refusal(f"K, D and R fill only {covered.mean():.0%} of the rectified image")
+    if (np.gradient(x, axis=1)[covered] <= 0).any() or (np.gradient(y, axis=0)[covered] <= 0).any():
+        raise refusal("D folds the image over itself")
+    return cv2.convertMaps(x, y, cv2.CV_16SC2), covered

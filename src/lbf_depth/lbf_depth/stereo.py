@@ -1,0 +1,83 @@
+"""Metric depth from a raw stereo pair."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_depth.backends import Backend
+from lbf_depth.calibration import Calibration
+from lbf_depth.rectify import Rectifier
+
+MIN_DISPARITY = 0.5  # px; less is too far to measure
+MIN_CONTRAST = 0.3  # grey levels between neighbouring patches; sensor noise alone gives 0.1
+PATCH = 4  # px
+MIN_MATCHED = 0.25  # share of the pixels
+CLEARLY_MORE = 1.5  # times as many matches in one order of the cameras as in the other
+
+
+class Depth(NamedTuple):
+    image: Array  # float32 m along the optical axis; -Inf too near, +Inf too far, NaN unknown
+    fault: str = ""  # why the whole image is NaN
+
+
+def no_depth(size: tuple[int, int], fault: str) -> Depth:
+    return Depth(np.full(size[::-1], np.nan, np.float32), fault)
+
+
+class Stereo:
+    """Depth as seen by the left camera once rectified, which `camera` describes."""
+
+    def __init__(self, left: Calibration, right: Calibration, backend: Backend) -> None:
+        self.eyes = (left, right)
+        self._backend = backend
+        self._rectify = Rectifier(left, right, backend.size)
+        self._order_known = False
+        self.camera = self._rectify.camera
+
+    def depth(self, left: Array, right: Array) -> Depth:
+        size = self.camera.size
+        for side, image, eye in zip(("left", "right"), (left, right), self.eyes, strict=True):
+            if image.shape[1::-1] != eye.size:
+                found, wanted = ("{}x{}".format(*s) for s in (image.shape[1::-1], eye.size))
+                return no_depth(size, f"the {side} image is {found} but calibrated at {wanted}")
+        pair = self._rectify(left, right)
+        for side, image in zip(("left", "right"), pair, strict=True):
+            if _contrast(image) < MIN_CONTRAST:
+                return no_depth(size, f"the {side} image is dark or featureless")
+        disparity = self._backend.disparity(*pair)
+        matched = _matched(disparity)
+        if self._swapped(left, right, matched):
+            return no_depth(size, "the left and right cameras are swapped")
+        if matched < MIN_MATCHED:
+            return no_depth(size, f"stereo matched only {matched:.0%} of the image")
+        return Depth(self._metres(disparity))
+
+    def _swapped(self, left: Array, right: Array, matched: float) -> bool:
+        """Match the pair the other way round too, until one frame settles the order."""
+        if self._order_known:
+            return False
+        crossed = _matched(self._backend.disparity(*self._rectify(right, left)))
+        self._order_known = matched > max(CLEARLY_MORE * crossed, MIN_MATCHED)
+        return crossed > max(CLEARLY_MORE * matched, MIN_MATCHED)
+
+    def _metres(self, disparity: Array) -> Array:
+        scale = float(self.camera.projection[0, 0] * self._rectify.baseline)
+        depth: Array = (scale / np.maximum(disparity, MIN_DISPARITY)).astype(np.float32)
+        depth[disparity < MIN_DISPARITY] = np.inf
+        # The right camera cannot see a point whose match would lie left of its image.
+        unseen = disparity > np.arange(depth.shape[1]) - 2
+        depth[unseen | ~self._rectify.covered] = np.nan
+        depth[disparity == np.inf] = -np.inf
+        return depth
+
+
+def _matched(disparity: Array) -> float:
+    return np.count_nonzero(np.isfinite(disparity) & (disparity >= MIN_DISPARITY)) / disparity.size
+
+
+def _contrast(image: Array) -> float:
+    """The typical step in brightness along a row, beyond any even shading."""
+    patches = cv2.resize(image, None, fx=1 / PATCH, fy=1 / PATCH, interpolation=cv2.INTER_AREA)
+    return float(np.abs(np.diff(patches.astype(np.float32), n=2, axis=1)).mean() / 2)
