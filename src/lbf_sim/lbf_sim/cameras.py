@@ -1,0 +1,112 @@
+"""The simulated fisheye pair: a wide pinhole view from each eye, bent through its lens."""
+
+from typing import NamedTuple
+
+import cv2
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lbf_common.arrays import Array
+from lbf_depth.calibration import calibrate_pair
+from lbf_description.cameras import CAMERA_MOUNTS, OPTICAL
+from lbf_sim.head_view import HeadView, Pinhole
+
+SIZE = (640, 480)  # px
+# Software rendering pays by the pixel, so the view is drawn about as finely as stereo samples it.
+VIEW_SIZE = (480, 336)  # px
+VIEW_FOCAL = 130.0  # px
+
+# How units differ from the drawing (standard deviations). Calibration measures these.
+FOCAL, FOCAL_SPREAD, CENTRE_SPREAD = 345.0, 2.0, 6.0  # px
+DISTORTION, DISTORTION_SPREAD = (-0.02, 0.0, 0.0, 0.0), (0.006, 0.004, 0.002, 0.001)
+EYE_TURN = 0.005  # rad
+EYE_SHIFT = 0.0002  # m
+# What calibration gets wrong, and what it cannot measure: how the pair sits in the head.
+INTRINSIC_ERROR = 0.1  # px
+MOUNT_TURN = 0.007  # rad
+MOUNT_SHIFT = 0.001  # m
+
+NOISE = (1.5, 3.5)  # grey levels
+GAIN = (0.85, 1.15)  # the eyes' exposures differ
+
+
+class _Eye(NamedTuple):
+    position: Array  # in the head's frame
+    rotation: Array  # from the optical frame to the head's
+    maps: tuple[Array, Array]  # where each raw pixel lies in the view
+    gain: float
+
+
+class StereoCameras:
+    """One seeded unit. Create, use and close it in a single thread, which owns its GL context."""
+
+    def __init__(self, model: mujoco.MjModel, rng: np.random.Generator) -> None:
+        self._rng = rng
+        mount, shift = _turn(rng, MOUNT_TURN) @ OPTICAL, rng.normal(0, MOUNT_SHIFT, 3)
+        lenses = [_lens(rng) for _ in CAMERA_MOUNTS]
+        self._eyes = left, right = [
+            _Eye(
+                position=position + shift + rng.normal(0, EYE_SHIFT, 3),
+                rotation=mount @ _turn(rng, EYE_TURN),
+                maps=_lens_maps(*lens),
+                gain=rng.uniform(*GAIN),
+            )
+            for position, lens in zip(CAMERA_MOUNTS.values(), lenses, strict=True)
+        ]
+        errors = [_intrinsics(*rng.normal(0, INTRINSIC_ERROR, 4), corner=0.0) for _ in lenses]
+        self.calibration = calibrate_pair(
+            SIZE,
+            (lenses[0][0] + errors[0], lenses[0][1]),
+            (lenses[1][0] + errors[1], lenses[1][1]),
+            rotation=right.rotation.T @ left.rotation,
+            translation=right.rotation.T @ (left.position - right.position),
+        )
+        # Each image takes a random window of this, which costs far less than fresh noise.
+        noise = rng.normal(0, rng.uniform(*NOISE), (2 * SIZE[1], 2 * SIZE[0]))
+        self._noise = noise.round().astype(np.int8)
+        self._view = HeadView(model)
+
+    def capture(self, qpos: Array) -> tuple[Array, Array]:
+        """The raw left and right images, 8-bit grey."""
+        self._view.pose(qpos)
+        left, right = (self._expose(eye) for eye in self._eyes)
+        return left, right
+
+    def true_depth(self, qpos: Array, size: tuple[int, int], focal: float) -> Array:
+        """What perfect stereo would measure, in the rectified left camera."""
+        self._view.pose(qpos)
+        left = self._eyes[0]
+        rectified = left.rotation @ self.calibration[0].rotation.T
+        return self._view.depth(Pinhole(left.position, rectified, size, focal))
+
+    def close(self) -> None:
+        self._view.close()
+
+    def _expose(self, eye: _Eye) -> Array:
+        view = self._view.grey(Pinhole(eye.position, eye.rotation, VIEW_SIZE, VIEW_FOCAL))
+        image = cv2.remap(view, *eye.maps, cv2.INTER_LINEAR)
+        x, y = self._rng.integers(SIZE)
+        noise = self._noise[y : y + SIZE[1], x : x + SIZE[0]]
+        return cv2.add(cv2.convertScaleAbs(image, alpha=eye.gain), noise, dtype=cv2.CV_8U)
+
+
+def _turn(rng: np.random.Generator, spread: float) -> Array:
+    return np.asarray(Rotation.from_rotvec(rng.normal(0, spread, 3)).as_matrix())
+
+
+def _intrinsics(fx: float, fy: float, cx: float, cy: float, corner: float = 1.0) -> Array:
+    return np.array([[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, corner]])
+
+
+def _lens(rng: np.random.Generator) -> tuple[Array, Array]:
+    focal = rng.normal(FOCAL, FOCAL_SPREAD)
+    centre = rng.normal(np.divide(SIZE, 2), CENTRE_SPREAD)
+    return _intrinsics(focal, focal, *centre), rng.normal(DISTORTION, DISTORTION_SPREAD)
+
+
+def _lens_maps(matrix: Array, distortion: Array) -> tuple[Array, Array]:
+    pixels = np.indices(SIZE, dtype=np.float32).T.copy()
+    view = _intrinsics(VIEW_FOCAL, VIEW_FOCAL, *np.subtract(VIEW_SIZE, 1) / 2)
+    places = cv2.fisheye.undistortPoints(pixels.reshape(1, -1, 2), matrix, distortion, P=view)
+    return cv2.convertMaps(*cv2.split(places.reshape(pixels.shape)), cv2.CV_16SC2)
