@@ -1,0 +1,84 @@
+"""The account of a run: which skills ran, and the referee's verdict."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from lbf_sim.referee import Referee
+
+VERSION = 1
+Report = dict[str, Any]
+
+
+@dataclass
+class SkillRun:
+    name: str
+    start: float  # s
+    end: float
+    result: str  # succeeded, failed, interrupted (by another skill) or running (to the end)
+    reason: str  # for the switch to it
+
+
+class SkillLog:
+    def __init__(self) -> None:
+        self.runs: list[SkillRun] = []
+        self._skill, self._goal = "", 0
+
+    def update(self, time: float, skill: str, goal: int, result: str, reason: str) -> bool:
+        """Take in one tick, and say whether a skill began. `result` is that of the latest goal."""
+        if self._skill:
+            self.runs[-1].end = time
+        retried = goal != self._goal and result == "running"
+        began = bool(skill) and (skill != self._skill or retried)
+        if self._skill and goal == self._goal:  # a later goal that was refused changes nothing
+            self.runs[-1].result = result
+        if self._skill and (began or not skill) and self.runs[-1].result == "running":
+            self.runs[-1].result = "interrupted"
+        if began:
+            self.runs.append(SkillRun(skill, time, time, result, reason))
+            self._goal = goal
+        self._skill = skill
+        return began
+
+
+def make_report(referee: Referee, log: SkillLog, wall_seconds: float, fault: str = "") -> Report:
+    """`fault` says what cut the run short, if it was not for the referee to end it."""
+    return {
+        "version": VERSION,
+        "finished": referee.finished,
+        "falls": referee.falls,
+        "sim_seconds": referee.time,
+        "wall_seconds": round(wall_seconds, 2),
+        "ending": fault or referee.ending,
+        "fault": bool(fault),
+        "obstacles": [
+            {
+                "type": crossing.obstacle.type,
+                "cleared": crossing.cleared,
+                "seconds": crossing.seconds and round(crossing.seconds, 2),
+            }
+            for crossing in referee.crossings
+        ],
+        "skills": [asdict(run) for run in log.runs],
+    }
+
+
+def switch_line(run: SkillRun) -> str:
+    return plain(f"{run.start:7.2f} s  {run.name:<10}  {run.reason}")
+
+
+def verdict(report: Report) -> str:
+    """A line for each obstacle, then the outcome."""
+    lines = [
+        f"{number}. {item['type']}: "
+        + (f"cleared in {item['seconds']:.1f} s" if item["cleared"] else "not cleared")
+        for number, item in enumerate(report["obstacles"], start=1)
+    ]
+    falls = {0: "no falls", 1: "1 fall"}.get(report["falls"], f"{report['falls']} falls")
+    outcome = "FINISHED:" if report["finished"] else f"NOT FINISHED: {plain(report['ending'])};"
+    times = f"{report['sim_seconds']:.1f} s simulated in {report['wall_seconds']:.1f} s"
+    return "\n".join([*lines, f"{outcome} {falls}, {times}"])
+
+
+def plain(text: str) -> str:
+    """Text from another node, without the characters that a terminal would act on."""
+    return "".join(char if char.isprintable() else " " for char in text)
