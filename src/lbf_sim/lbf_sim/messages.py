@@ -1,0 +1,67 @@
+"""The world's readings as ROS messages."""
+
+from array import array
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+from cv_bridge import CvBridge
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import CameraInfo, Image, Imu, JointState
+from std_msgs.msg import Header
+
+from lbf_common.node import NANOSECONDS, to_stamp
+from lbf_depth.calibration import Calibration
+from lbf_depth.messages import to_camera_info
+from lbf_description.robot import JOINTS, RATE_HZ, SIDES
+from lbf_sim.frames import Frame
+from lbf_sim.world import World
+
+TICK_NS = NANOSECONDS // RATE_HZ
+IMAGES = CvBridge()
+
+
+def header(tick: int, frame_id: str = "") -> Header:
+    return Header(stamp=to_stamp(tick * TICK_NS), frame_id=frame_id)
+
+
+class Readings:
+    """The messages of a tick. They are filled in place, since building one costs more."""
+
+    def __init__(self) -> None:
+        self.joints = JointState(name=list(JOINTS))
+        self.imu = Imu(header=Header(frame_id="imu_link"))  # zero covariances: unknown
+
+    def fill(self, world: World) -> None:
+        sensed, imu, quat = world.sensed, self.imu, np.empty(4)
+        self.joints.header.stamp = imu.header.stamp = to_stamp(world.tick * TICK_NS)
+        self.joints.position = array("d", sensed.joints[0].tolist())
+        self.joints.velocity = array("d", sensed.joint_speeds[0].tolist())
+        mujoco.mju_mat2Quat(quat, sensed.attitude[0].ravel())
+        turn, rate, force = imu.orientation, imu.angular_velocity, imu.linear_acceleration
+        turn.w, turn.x, turn.y, turn.z = quat.tolist()
+        rate.x, rate.y, rate.z = sensed.body_rate[0].tolist()
+        force.x, force.y, force.z = world.plant.acceleration.tolist()
+
+
+def true_pose(world: World) -> PoseStamped:
+    message = PoseStamped(header=header(world.tick, "world"))
+    place, turn = message.pose.position, message.pose.orientation
+    place.x, place.y, place.z, turn.w, turn.x, turn.y, turn.z = world.qpos[:7].tolist()
+    return message
+
+
+def true_joints(world: World) -> JointState:
+    angles = world.qpos[7:].tolist()
+    return JointState(header=header(world.tick), name=list(JOINTS), position=angles)
+
+
+def stereo(frame: Frame, calibration: Sequence[Calibration]) -> dict[str, CameraInfo | Image]:
+    """By topic."""
+    messages = {}
+    for side, pixels, lens in zip(SIDES, frame.images, calibration, strict=True):
+        image = IMAGES.cv2_to_imgmsg(pixels, "mono8")
+        image.header = header(frame.tick, f"camera_{side}_optical")
+        messages[f"camera/{side}/camera_info"] = to_camera_info(lens, image.header)
+        messages[f"camera/{side}/image_raw"] = image
+    return messages

@@ -1,0 +1,235 @@
+"""The bridge: stands in for the driver and the cameras, and steps only when the graph answers."""
+
+import json
+import time
+from contextlib import ExitStack
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+from rclpy.clock import Clock as WallClock
+from rclpy.clock import ClockType
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image, Imu, JointState
+from std_msgs.msg import String
+from std_srvs.srv import SetBool, Trigger
+
+from lbf_common.errors import InputError
+from lbf_common.node import (
+    ERROR,
+    LATCHED,
+    OK,
+    RELIABLE,
+    WARN,
+    Health,
+    LbfNode,
+    run_node,
+    to_nanoseconds,
+)
+from lbf_description.robot import SIDES, TICK
+from lbf_interfaces.msg import PolicyState
+from lbf_sim import messages
+from lbf_sim.lockstep import TO_FRAME, TO_TICK, Lockstep
+from lbf_sim.outputs import Outputs
+from lbf_sim.panels import Snapshot
+from lbf_sim.report import Report, SkillLog, make_report
+from lbf_sim.settings import Settings
+from lbf_sim.world import RefusedError, World
+
+WATCH_PERIOD = 0.2  # wall seconds between looks at the graph, and between repeats of tick 1
+DISCOVERY = 1.0  # wall seconds to listen for a real robot before sending anything
+BROWSER_WAIT = 10.0  # wall seconds for someone to open the page
+TRUTH = {
+    "sim/pose": (PoseStamped, messages.true_pose),
+    "sim/joint_states": (JointState, messages.true_joints),
+}
+RESULTS = {PolicyState.RUNNING: "running", PolicyState.FAILED: "failed"}  # others: succeeded
+
+
+class BridgeNode(LbfNode):
+    """Sets `report` when the run ends, and `done` once nobody has its web page open either."""
+
+    def __init__(self, exit_when_done: bool = False, **node_kwargs: Any) -> None:
+        super().__init__("bridge", **node_kwargs)
+        self.done = False
+        self.report: Report | None = None
+        self._exit_when_done, self._created = exit_when_done, time.monotonic()
+        self.settings = settings = Settings(
+            **{
+                f.name: self.declare(
+                    f.name, getattr(Settings, f.name), **f.metadata, read_only=True
+                )
+                for f in fields(Settings)
+            }
+        )
+        settings.check_outputs()
+        with ExitStack() as cleanup:
+            self.world = World(settings)
+            cleanup.callback(self.world.close)
+            self._outputs = Outputs(settings, self.world, cleanup)
+            self._cleanup = cleanup.pop_all()
+        self._log, self._lockstep, self._readings = SkillLog(), Lockstep(), messages.Readings()
+        self._sent: dict[str, Any] = {}  # by topic: the messages of this tick
+        self._truth_wanted: list[str] = []
+        self._camera: Any = None
+        self._started = self._next_tick_at = 0.0  # wall time
+        self._refused, self._refusal = 0, ""
+        self._connect()
+
+    def _connect(self) -> None:
+        topics = {"/clock": Clock, "imu/data": Imu, "joint_states": JointState}
+        topics |= {topic: kind for topic, (kind, _) in TRUTH.items()}
+        for side in SIDES if self.world.frames else ():
+            topics |= {f"camera/{side}/camera_info": CameraInfo, f"camera/{side}/image_raw": Image}
+        self._out = {name: self.create_publisher(topics[name], name, RELIABLE) for name in topics}
+        self._out["sim/report"] = self.create_publisher(String, "sim/report", LATCHED)
+        answers = TO_TICK + (TO_FRAME if self.world.frames else ())
+        for topic, kind in {answer.topic: answer.type for answer in answers}.items():
+            self.create_subscription(kind, topic, partial(self._hear, topic), RELIABLE)
+        self.create_service(SetBool, "enable", self._enable)
+        self.create_service(Trigger, "estop", self._estop)
+        self.create_timer(
+            WATCH_PERIOD, self._watch, clock=WallClock(clock_type=ClockType.STEADY_TIME)
+        )
+
+    def _watch(self) -> None:
+        """Everything that goes by wall time. None of it changes the outcome of a run."""
+        if self.report:
+            self._linger()
+            return
+        if self.count_publishers(topic := self.resolve_topic_name("joint_states")) > 1:
+            raise InputError(
+                f"something else publishes {topic}, perhaps a real robot; stop it, or simulate "
+                "in another namespace or ROS_DOMAIN_ID"
+            )
+        self._truth_wanted = [name for name in TRUTH if self._out[name].get_subscription_count()]
+        if not self._started:
+            wait = BROWSER_WAIT if self.settings.view and not self._outputs.watched else DISCOVERY
+            if time.monotonic() - self._created >= wait:
+                self._started = time.monotonic()
+                self._send_tick()
+        elif self._lockstep.waited > self.settings.patience:
+            silent = self._lockstep.missing[0]
+            self._end(
+                f"no answer from the {silent.node} node on {silent.topic} "
+                f"for {self.settings.patience:g} s of wall time"
+            )
+        elif self.world.tick == 1:  # a peer may not have found us yet, or its own peers
+            self._publish(self._sent)
+
+    def _publish(self, by_topic: dict[str, Any]) -> None:
+        for topic, message in by_topic.items():
+            self._out[topic].publish(message)
+
+    def _send_tick(self) -> None:
+        self._readings.fill(self.world)
+        imu, joints = self._readings.imu, self._readings.joints
+        self._sent = {
+            "/clock": Clock(clock=imu.header.stamp),
+            "imu/data": imu,
+            "joint_states": joints,
+        }
+        self._sent |= {topic: TRUTH[topic][1](self.world) for topic in self._truth_wanted}
+        self._lockstep.expect(TO_TICK, self.world.tick)
+        self._publish(self._sent)
+
+    def _hear(self, topic: str, message: Any) -> None:
+        if self.report or not self._lockstep.hear(topic, message):
+            return
+        world = self.world
+        if world.frames and world.frame:
+            frame, world.frame = world.frame, None
+            pair = messages.stereo(frame, world.frames.calibration)
+            self._sent |= pair
+            self._camera = frame.images[0]
+            self._lockstep.expect(TO_FRAME, frame.tick)
+            self._publish(pair)
+            return
+        self._take_answers()
+        if world.referee.ending:
+            self._end()
+            return
+        world.step()
+        if self.settings.realtime or self.settings.view:
+            now = time.monotonic()
+            self._next_tick_at = max(self._next_tick_at + TICK, now - 5 * TICK)  # no long sprints
+            time.sleep(max(0.0, self._next_tick_at - now))
+        self._send_tick()
+
+    def _take_answers(self) -> None:
+        world, latest = self.world, self._lockstep.latest
+        command, policy, planner = (latest[answer.topic] for answer in TO_TICK)
+        try:
+            world.command(command.name, command.position)
+            self._refusal = ""
+        except RefusedError as error:
+            self._refused, self._refusal = self._refused + 1, f"refused a joint command: {error}"
+            self.get_logger().warning(self._refusal, throttle_duration_sec=5.0)
+        world.judge(policy.skill, planner.autonomous, planner.halted)
+
+        reason = planner.reason if planner.autonomous else "manual"
+        goal, result = to_nanoseconds(policy.goal), RESULTS.get(policy.status, "succeeded")
+        if self._log.update(world.time, policy.skill, goal, result, reason):
+            self._outputs.switched(self._log.runs[-1])
+        if self._outputs.drawing:
+            depth = latest.get("depth/image")
+            snapshot = Snapshot(
+                tick=world.tick,
+                qpos=world.qpos,
+                referee=world.referee,
+                skill=policy.skill,
+                note=f"halted: {planner.halted}" if planner.halted else reason,
+                scores=dict(zip(planner.skills, planner.scores, strict=False)),
+                camera=self._camera,
+                depth=messages.IMAGES.imgmsg_to_cv2(depth) if depth else None,
+            )
+            self._outputs.draw(snapshot)
+
+    def _end(self, fault: str = "") -> None:
+        wall_seconds = time.monotonic() - self._started
+        self.report = make_report(self.world.referee, self._log, wall_seconds, fault)
+        self._outputs.conclude(self.report)
+        self._out["sim/report"].publish(String(data=json.dumps(self.report)))
+
+    def _linger(self) -> None:
+        self.done = not self._outputs.watched
+        if self.done and self._exit_when_done:
+            raise SystemExit(0 if self.world.referee.finished else 1)
+
+    def _enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        try:
+            self.world.enable(request.data)
+            response.success, response.message = True, f"torque {'on' if request.data else 'off'}"
+        except RefusedError as error:
+            response.success, response.message = False, str(error)
+        return response
+
+    def _estop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self.world.estop()
+        response.success, response.message = True, "torque off until the simulation starts again"
+        self._outputs.say(f"{self.world.time:7.2f} s  emergency stop")
+        return response
+
+    def health(self) -> Health:
+        world, lockstep = self.world, self._lockstep
+        values = {"time": world.time, "falls": world.referee.falls, "refused": self._refused}
+        if self.report:
+            return Health(ERROR if self.report["fault"] else OK, self.report["ending"], values)
+        if world.stopped:
+            return Health(ERROR, "emergency stop", values)
+        if lockstep.missing and lockstep.waited > 1.0:
+            return Health(WARN, f"waiting for {lockstep.missing[0].topic}", values)
+        if self._refusal or not world.enabled:
+            return Health(WARN, self._refusal or "torque off", values)
+        return Health(OK, "running", values)
+
+    def destroy_node(self) -> None:
+        with self._cleanup:
+            if self._started and not self.report:
+                self._end("interrupted")
+        super().destroy_node()
+
+
+def main() -> int:
+    return run_node(partial(BridgeNode, exit_when_done=True))

@@ -1,0 +1,59 @@
+"""Everything that a run shows or saves: printed lines, the web page, the video and the report."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+
+from lbf_common.files import write_atomic
+from lbf_sim.panels import Snapshot
+from lbf_sim.report import Report, SkillRun, switch_line, verdict
+from lbf_sim.settings import Settings
+from lbf_sim.world import World
+
+
+class Outputs:
+    def __init__(self, settings: Settings, world: World, cleanup: ExitStack) -> None:
+        self._settings = settings
+        self._viewer = self._video = None
+        # Imported on use: a headless run needs neither the packages nor their start-up time.
+        if settings.video:
+            from lbf_sim.video import Video
+
+            self._video = Video(Path(settings.video), world.scene)
+            cleanup.callback(self._video.close)
+        if settings.view:
+            from lbf_sim.viewer import Viewer
+
+            self._viewer = Viewer(world.scene)
+            cleanup.callback(self._viewer.close)
+            self.say(f"Watch at {self._viewer.url}")
+
+    @property
+    def drawing(self) -> bool:
+        return bool(self._viewer or self._video)
+
+    @property
+    def watched(self) -> bool:
+        """A browser has the page open."""
+        return bool(self._viewer and self._viewer.watched)
+
+    def say(self, text: str) -> None:
+        if not self._settings.quiet:
+            print(text, flush=True)
+
+    def switched(self, run: SkillRun) -> None:
+        self.say(switch_line(run))
+
+    def draw(self, snapshot: Snapshot) -> None:
+        for display in (self._viewer, self._video):
+            if display:
+                display.draw(snapshot)
+
+    def conclude(self, report: Report) -> None:
+        if self._video:
+            self._video.close()  # now, since the page may stay up for long
+        if self._settings.json:
+            write_atomic(Path(self._settings.json), f"{json.dumps(report, indent=2)}\n".encode())
+        self.say(verdict(report))
+        if self.watched:
+            self.say("The page stays up until you close it or press Ctrl-C.")

@@ -1,0 +1,61 @@
+"""What the web page and the video both show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_sim.referee import Referee
+
+DEPTH_RANGE = 1.5  # m across the colour map
+PANEL = (320, 240)  # px
+BLANK = (24, 26, 32)  # RGB
+EYE_OFFSET = np.array([-0.55, -1.15, 0.42])  # m from the robot: low enough to see under a seat
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    tick: int
+    qpos: Array
+    referee: Referee
+    skill: str
+    note: str  # the planner's reason for the last switch, or for halting
+    scores: Mapping[str, float]  # as the planner has smoothed them
+    camera: Array | None  # the latest left image to arrive
+    depth: Array | None  # m
+
+    @property
+    def focus(self) -> Array:
+        """Where to look: just ahead of the robot, at a fixed height so that the view is calm."""
+        return np.array([self.qpos[0] + 0.15, self.qpos[1], 0.2])
+
+    @property
+    def progress(self) -> str:
+        referee = self.referee
+        cleared = sum(crossing.cleared for crossing in referee.crossings)
+        total = len(referee.crossings)
+        return f"{referee.time:.1f} s   cleared {cleared} of {total}   falls {referee.falls}"
+
+    @property
+    def caption(self) -> str:
+        return self.referee.ending or self.note
+
+
+def camera_panel(image: Array | None) -> Array:
+    if image is None:
+        return np.full((*PANEL[::-1], 3), BLANK, np.uint8)
+    return cv2.cvtColor(cv2.resize(image, PANEL, interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2RGB)
+
+
+def depth_panel(depth: Array | None) -> Array:
+    """Red is near, blue is far, and what stereo could not measure is blank."""
+    if depth is None:
+        return camera_panel(None)
+    depth = cv2.resize(depth, PANEL, interpolation=cv2.INTER_NEAREST)
+    nearness = 1 - np.nan_to_num(depth.clip(0, DEPTH_RANGE)) / DEPTH_RANGE
+    levels = (20 + 235 * nearness).astype(np.uint8)  # the map's first colours are almost black
+    colours = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_TURBO), cv2.COLOR_BGR2RGB)
+    colours[np.isnan(depth)] = BLANK
+    return colours

@@ -1,0 +1,97 @@
+"""A run as a video file: the scene, the left camera, depth, scores and the current skill."""
+
+import copy
+import math
+from pathlib import Path
+
+import cv2
+import imageio_ffmpeg
+import mujoco
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError
+from lbf_description.robot import RATE_HZ
+from lbf_sim.panels import BLANK, EYE_OFFSET, PANEL, Snapshot, camera_panel, depth_panel
+
+TICKS_PER_FRAME = 2
+SCENE = (960, 3 * PANEL[1])  # px, with the three panels in a column beside it
+BANNER = 76  # px
+WHITE, GREY, AMBER = (240, 240, 240), (125, 132, 146), (250, 190, 60)
+
+
+class Video:
+    def __init__(self, path: Path, scene: mujoco.MjModel) -> None:
+        self._model = model = copy.copy(scene)
+        model.vis.global_.offwidth, model.vis.global_.offheight = SCENE
+        model.vis.quality.offsamples = 4
+        try:
+            self._renderer = mujoco.Renderer(model, SCENE[1], SCENE[0])
+        except Exception as error:  # each GL library raises its own kind
+            raise InputError(
+                f"{path}: a video needs OpenGL ({error}); set MUJOCO_GL=egl"
+            ) from error
+        self._data, self._camera = mujoco.MjData(model), mujoco.MjvCamera()
+        self._camera.distance = distance = float(np.linalg.norm(EYE_OFFSET))
+        self._camera.azimuth = math.degrees(math.atan2(-EYE_OFFSET[1], -EYE_OFFSET[0]))
+        self._camera.elevation = -math.degrees(math.asin(EYE_OFFSET[2] / distance))
+        self._file = imageio_ffmpeg.write_frames(
+            str(path.resolve()),  # so that ffmpeg takes no name for an option or a protocol
+            (SCENE[0] + PANEL[0], SCENE[1]),
+            fps=RATE_HZ / TICKS_PER_FRAME,
+            codec="libx264",
+            output_params=["-preset", "veryfast"],
+        )
+        self._file.send(None)
+
+    def draw(self, snapshot: Snapshot) -> None:
+        if (snapshot.tick - 1) % TICKS_PER_FRAME and not snapshot.referee.ending:
+            return
+        panels = [
+            _titled(camera_panel(snapshot.camera), "left camera"),
+            _titled(depth_panel(snapshot.depth), "stereo depth"),
+            _titled(_scores(snapshot), "skill scores"),
+        ]
+        self._file.send(np.hstack([self._scene(snapshot), np.vstack(panels)]))
+
+    def close(self) -> None:
+        self._file.close()
+        self._renderer.close()
+
+    def _scene(self, snapshot: Snapshot) -> Array:
+        self._data.qpos = snapshot.qpos
+        mujoco.mj_kinematics(self._model, self._data)
+        mujoco.mj_camlight(self._model, self._data)
+        self._camera.lookat += (snapshot.focus - self._camera.lookat) * (
+            1.0 if snapshot.tick == 1 else 0.1  # smooths out the sway of each step
+        )
+        self._renderer.update_scene(self._data, self._camera)
+        image = self._renderer.render()
+        image[:BANNER] //= 4
+        _write(image, snapshot.skill or "no skill", (16, 34), 1.0, AMBER)
+        _write(image, snapshot.caption, (16, 62), 0.55)
+        _write(image, snapshot.progress, (SCENE[0] - 370, 30), 0.6)
+        return image
+
+
+def _scores(snapshot: Snapshot) -> Array:
+    panel = np.full((*PANEL[::-1], 3), BLANK, np.uint8)
+    row = min(32, (PANEL[1] - 36) // max(len(snapshot.scores), 1))
+    for i, (name, score) in enumerate(snapshot.scores.items()):
+        y, colour = 48 + i * row, AMBER if name == snapshot.skill else GREY
+        _write(panel, name, (10, y), 0.45)
+        cv2.rectangle(panel, (140, y - 10), (140 + round(125 * score), y), colour, cv2.FILLED)
+        _write(panel, f"{score:.2f}", (276, y), 0.45)
+    return panel
+
+
+def _titled(panel: Array, title: str) -> Array:
+    panel[:24] //= 3
+    _write(panel, title, (10, 17), 0.5)
+    return panel
+
+
+def _write(
+    image: Array, text: str, at: tuple[int, int], size: float, colour: tuple[int, ...] = WHITE
+) -> None:
+    cv2.putText(image, text, at, cv2.FONT_HERSHEY_DUPLEX, size, colour, 1, cv2.LINE_AA)

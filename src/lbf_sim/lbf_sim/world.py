@@ -1,0 +1,117 @@
+"""One simulated run without ROS: the robot on its course, the delays, the push and the referee."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_description.robot import JOINTS, RATE_HZ, load_robot
+from lbf_sim.cameras import StereoCameras
+from lbf_sim.course import draw_start, lay_out, load_course
+from lbf_sim.frames import Frames
+from lbf_sim.plant import Plant
+from lbf_sim.referee import UPRIGHT, Referee, Truth
+from lbf_sim.scene import scene_model
+from lbf_sim.settings import Settings
+from lbf_sim.terrain import terrain_boxes
+from lbf_skills.sensed import heading, turn
+
+PUSH_FORCE = 35.0  # N on the torso: about the robot's weight
+PUSH_TICKS = 10
+
+
+class RefusedError(Exception):
+    """A command that the robot did not take. The message says why."""
+
+
+class World:
+    """Ticks count from 1. In each: read `sensed` and `frame`, `command`, `judge`, then `step`."""
+
+    def __init__(self, settings: Settings) -> None:
+        # A stream each, so that cameras or a push change nothing else about a seed.
+        streams = np.random.default_rng(settings.seed).spawn(6)
+        placing, starting, physics, lenses, self._textures, self._pushes = streams
+        self.robot = load_robot(settings.robot)
+        self.obstacles = lay_out(load_course(settings.course), placing)
+        self.referee = Referee(self.obstacles, settings.time_limit)
+        model_file = Path(settings.robot_model) if settings.robot_model else None
+        self.plant = Plant(self.robot, terrain_boxes(self.obstacles), physics, model_file)
+        self.plant.place(*draw_start(starting))
+
+        self.frames: Frames | None = None
+        if settings.cameras != "off":
+            scene, blind = self.scene, settings.cameras == "blind"
+            self.frames = Frames(lambda: StereoCameras(scene, lenses), settings.depth_rate, blind)
+
+        self.enabled, self.stopped = True, False
+        self._applied = self._latest = self.robot.home
+        first = max(1, round(settings.push_time * RATE_HZ))
+        self._push_ticks = range(first, first + PUSH_TICKS if settings.push_time >= 0 else 0)
+        self._push = np.zeros(3)
+        self.tick = 1
+        self._observe()
+
+    @cached_property
+    def scene(self) -> mujoco.MjModel:
+        """The model that cameras, viewer and video draw."""
+        return scene_model(self.robot, terrain_boxes(self.obstacles), self._textures)
+
+    @property
+    def time(self) -> float:
+        return self.tick / RATE_HZ
+
+    def command(self, names: Sequence[str], positions: Sequence[float]) -> None:
+        """Set the targets, which the servos get one tick later. A refusal keeps the last ones."""
+        if len(names) != len(positions):
+            raise RefusedError(f"{len(names)} names but {len(positions)} positions")
+        targets = np.array(positions, dtype=float)
+        if tuple(names) != JOINTS:
+            if sorted(names) != sorted(JOINTS):
+                odd = sorted(set(names) ^ set(JOINTS)) or ["a repeated one"]
+                raise RefusedError(f"it must name each joint once; check {odd[0]!r}")
+            targets = targets[[names.index(joint) for joint in JOINTS]]
+        if not np.isfinite(targets).all():
+            raise RefusedError(f"{JOINTS[np.isfinite(targets).argmin()]} is not finite")
+        self._latest = targets.clip(self.robot.lower, self.robot.upper)
+
+    def enable(self, on: bool) -> None:
+        """Switch torque. It comes on holding the measured pose."""
+        if on and self.stopped:
+            raise RefusedError("the emergency stop is latched; start the simulation again")
+        if on and not self.enabled:
+            self._applied = self._latest = self.sensed.joints[0]
+        self.enabled = on
+
+    def estop(self) -> None:
+        self.enabled, self.stopped = False, True
+
+    def judge(self, skill: str, autonomous: bool, halted: str) -> None:
+        truth = Truth(self.time, self.qpos[:3], self.plant.attitude, self.plant.head_force)
+        self.referee.observe(truth, skill, autonomous, halted)
+
+    def step(self) -> None:
+        if self.tick == self._push_ticks.start:
+            self._push = self._aim_push()
+        push = self._push if self.tick in self._push_ticks else None
+        self.plant.step(self._applied if self.enabled else None, push)
+        self._applied = self._latest
+        self.tick += 1
+        self._observe()
+
+    def close(self) -> None:
+        if self.frames:
+            self.frames.close()
+
+    def _observe(self) -> None:
+        self.qpos, self.sensed = self.plant.qpos, self.plant.sense()
+        self.frame = self.frames.update(self.tick, self.qpos) if self.frames else None
+
+    def _aim_push(self) -> Array:
+        """Any way if upright; sideways on all fours, where a shove along the spine only slides."""
+        angle = self._pushes.uniform(-np.pi, np.pi)
+        if self.plant.attitude[2, 2] < UPRIGHT:
+            angle = np.copysign(np.pi / 2, angle)
+        return turn(np.array([PUSH_FORCE, 0.0, 0.0]), heading(self.plant.attitude) + angle)
