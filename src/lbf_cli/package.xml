@@ -1,0 +1,19 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>lbf_cli</name>
+  <version>0.1.0</version>
+  <description>The lbf command.</description>
+  <maintainer email="lbf@example.org">the lbf authors</maintainer>
+  <license>MIT</license>
+
+  <exec_depend>lbf_bringup</exec_depend>
+  <exec_depend>lbf_common</exec_depend>
+  <exec_depend>lbf_sim</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

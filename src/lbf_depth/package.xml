@@ -1,0 +1,20 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>lbf_depth</name>
+  <version>0.1.0</version>
+  <description>Fisheye rectification and stereo matching.</description>
+  <maintainer email="lbf@example.org">the lbf authors</maintainer>
+  <license>MIT</license>
+
+  <exec_depend>cv_bridge</exec_depend>
+  <exec_depend>lbf_common</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

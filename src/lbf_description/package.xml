@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>lbf_description</name>
+  <version>0.1.0</version>
+  <description>ToddlerBot's figures, and the models generated from them.</description>
+  <maintainer email="lbf@example.org">the lbf authors</maintainer>
+  <license>MIT</license>
+
+  <exec_depend>lbf_common</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
