@@ -1,0 +1,14 @@
+"""The variables that must be set before ROS, numpy and MuJoCo load."""
+
+import os
+from ctypes.util import find_library
+
+
+def default_environment() -> dict[str, str]:
+    """Ours, for those that the user has not set."""
+    defaults = {
+        "OPENBLAS_NUM_THREADS": "1",  # our matrices are small, and idle threads spin
+        # MuJoCo's default needs a display, and naming an absent library fails its import.
+        "MUJOCO_GL": "egl" if find_library("EGL") else "disable",
+    }
+    return {name: value for name, value in defaults.items() if name not in os.environ}

@@ -1,0 +1,42 @@
+"""The nodes and their parameter files, for the launch files and the one-process runner alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ament_index_python import get_package_share_directory
+
+Overrides = Mapping[str, Mapping[str, Any]]  # node name -> parameter -> value
+
+
+@dataclass(frozen=True)
+class NodeEntry:
+    name: str  # of the node and of its executable
+    package: str
+    class_name: str  # in the package's `node` module
+
+    def load(self) -> Any:
+        return getattr(import_module(f"{self.package}.node"), self.class_name)
+
+
+AUTONOMY = (
+    NodeEntry("depth", "lbf_depth", "DepthNode"),
+    NodeEntry("classifier", "lbf_classifier", "ClassifierNode"),
+    NodeEntry("planner", "lbf_planner", "PlannerNode"),
+    NodeEntry("policy", "lbf_policy", "PolicyNode"),
+)
+BRIDGE = NodeEntry("bridge", "lbf_sim", "BridgeNode")
+SIMULATION = (BRIDGE, *AUTONOMY)
+
+
+def simulation_parameters() -> Path:
+    return Path(get_package_share_directory("lbf_bringup"), "config", "sim.yaml")
+
+
+def overrides_for(entry: NodeEntry, overrides: Overrides) -> dict[str, Any]:
+    """A node's own overrides. Every node is also told which robot the bridge simulates."""
+    bridge = overrides.get(BRIDGE.name, {})
+    shared = {"robot": bridge["robot"]} if "robot" in bridge else {}
+    return {**shared, **overrides.get(entry.name, {})}

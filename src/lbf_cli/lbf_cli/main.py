@@ -1,0 +1,72 @@
+"""Parses the command line and runs a verb. Only the chosen verb's module is imported."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from lbf_bringup.environment import default_environment
+from lbf_common.errors import InputError
+
+# The words of a command -> its summary. Its code is the module that joins the words with "_".
+VERBS = {
+    "sim": "run a course in simulation",
+    "train": "train a skill, or the classifier",
+    "eval skills": "score each skill on its own",
+    "eval courses": "score whole runs over many seeds",
+    "eval classifier": "score the classifier on scenes that it has not seen",
+    "test": "check style and types, and run the tests",
+}
+INTERRUPTED = 130  # the shell's code for Ctrl-C
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def build_parser(arguments: Sequence[str]) -> Parser:
+    parser = Parser(prog="lbf", description="Whole-body locomotion for the ToddlerBot humanoid.")
+    verbs = parser.add_subparsers(required=True, metavar="VERB", title="verbs")
+    scores = "score skills, courses or the classifier on held-out seeds"
+    subjects = verbs.add_parser("eval", help=scores, description=scores)
+    groups = {"": verbs, "eval": subjects.add_subparsers(required=True, metavar="SUBJECT")}
+    for command, summary in VERBS.items():
+        group, _, name = command.rpartition(" ")
+        verb = groups[group].add_parser(name, help=summary, description=summary)
+        words = command.split()
+        if list(arguments[: len(words)]) == words:
+            module = import_module(f"lbf_cli.{'_'.join(words)}")
+            module.add_arguments(verb)
+            verb.set_defaults(run=module.run)
+    return parser
+
+
+def parse(arguments: Sequence[str]) -> Namespace:
+    """A verb that sets a default for `passed_on` gets the arguments that it does not know."""
+    parser = build_parser(arguments)
+    args, unknown = parser.parse_known_args(arguments)
+    if unknown and "passed_on" not in args:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    args.passed_on = unknown
+    return args
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0: done; 1: ran and failed; 2: bad input."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    os.environ.update(default_environment())
+    try:
+        args = parse(arguments or ["--help"])
+        return int(args.run(args))
+    except InputError as error:
+        print("lbf:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("lbf: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # as under `| head`; Python would fail again on flushing at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1

@@ -1,0 +1,98 @@
+"""Runs the simulation's nodes in one process, where nothing outside can hear them."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest.mock import patch
+from uuid import uuid4
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+from rclpy.signals import SignalHandlerOptions
+
+from lbf_bringup.graph import (
+    BRIDGE,
+    SIMULATION,
+    NodeEntry,
+    Overrides,
+    overrides_for,
+    simulation_parameters,
+)
+
+EXECUTOR_PERIOD = 0.05  # s; the longest that messages keep timers and services waiting
+
+
+class Graph:
+    """Nodes that share one thread."""
+
+    def __init__(self, executor: SingleThreadedExecutor, nodes: dict[str, Any]) -> None:
+        self.nodes = nodes
+        self._executor = executor
+
+    def spin_until(self, done: Callable[[], bool]) -> None:
+        """rclpy's executor rebuilds a wait set over all nodes at each hop of a message, which
+        costs more than a tick's physics. So it is asked only when no message is waiting.
+        """
+        while not done():
+            deadline = time.monotonic() + EXECUTOR_PERIOD
+            while self._deliver_messages() and not done() and time.monotonic() < deadline:
+                pass
+            if not done():
+                self._executor.spin_once(timeout_sec=EXECUTOR_PERIOD)
+
+    def _deliver_messages(self) -> bool:
+        delivered = False
+        for node in self.nodes.values():
+            for subscription in node.subscriptions:
+                taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+                if taken:
+                    subscription.callback(taken[0])
+                    delivered = True
+        return delivered
+
+
+@contextmanager
+def open_graph(overrides: Overrides, entries: Sequence[NodeEntry] = SIMULATION) -> Iterator[Graph]:
+    """Create the nodes, with `overrides` on top of the parameter file."""
+    with ExitStack() as stack:
+        context = _isolated_context()
+        stack.callback(context.try_shutdown)
+        executor = SingleThreadedExecutor(context=context)
+        stack.callback(executor.shutdown)
+        nodes = {}
+        for entry in entries:
+            values = overrides_for(entry, overrides)
+            nodes[entry.name] = node = entry.load()(
+                context=context,
+                parameter_overrides=[Parameter(key, value=value) for key, value in values.items()],
+                start_parameter_services=False,
+                enable_rosout=False,
+            )
+            stack.callback(node.destroy_node)
+            executor.add_node(node)
+        yield Graph(executor, nodes)
+
+
+def run_graph(overrides: Overrides, entries: Sequence[NodeEntry] = SIMULATION) -> dict[str, Any]:
+    """Run until the bridge is done, and return its report."""
+    with open_graph(overrides, entries) as graph:
+        bridge = graph.nodes[BRIDGE.name]
+        graph.spin_until(lambda: bridge.done)
+        return bridge.report
+
+
+def _isolated_context() -> rclpy.Context:
+    """Discovery is off; in case a middleware ignores that, no name is one that others use."""
+    arguments = ["--ros-args", "--params-file", str(simulation_parameters())]
+    arguments += ["--disable-external-lib-logs"]  # or every trial leaves a file in ~/.ros/log
+    for rule in (f"__ns:=/run_{uuid4().hex}", "/clock:=clock", "/diagnostics:=diagnostics"):
+        arguments += ["--remap", rule]
+    context = rclpy.Context()
+    with patch.dict(os.environ, ROS_AUTOMATIC_DISCOVERY_RANGE="OFF"):
+        for overruling in ("ROS_LOCALHOST_ONLY", "ROS_STATIC_PEERS"):
+            os.environ.pop(overruling, None)
+        rclpy.init(args=arguments, context=context, signal_handler_options=SignalHandlerOptions.NO)
+    return context
