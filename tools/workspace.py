@@ -1,0 +1,198 @@
+"""Sets up .lbf/ for the `lbf` script: a virtual environment and a colcon build.
+
+Uses the standard library alone, since it runs before anything is installed.
+"""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable, Mapping
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO
+
+ROOT = Path(__file__).resolve().parents[1]
+SOURCES = sorted(folder.parent for folder in ROOT.glob("src/*/setup.py"))
+CONSTRAINTS = ROOT / "requirements" / "constraints.txt"
+
+# Verb -> its files in requirements/.
+NEEDS = {
+    "sim": ["sim"],
+    "eval": ["sim"],
+    "train": ["sim", "train"],
+    "test": ["sim", "train", "test"],
+}
+# What a build depends on. Python files, and the content of the last two, are used in place.
+BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
+BUILD_NAMES = ("config/*.yaml", "launch/*.py")
+
+Step = Callable[[], int]  # returns its command's exit code
+
+
+class SetupError(Exception):
+    """One line that says what to do."""
+
+
+class Workspace:
+    """Each step leaves a stamp of its inputs once it is complete, and is redone if they change."""
+
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self.own_ros = environ.get("ROS_VERSION") == "2"
+        self.home = ROOT / ".lbf" / (environ.get("ROS_DISTRO", "ros") if self.own_ros else "wheels")
+        self.venv, self.install = self.home / "venv", self.home / "install"
+        self.python, self.log = self.venv / "bin" / "python", self.home / "setup.log"
+        self.environ = dict(environ)
+        self.environ.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None)  # set by another venv's wheels
+        prepend(self.environ, PATH=[self.venv / "bin"], AMENT_PREFIX_PATH=[self.venv])
+        self._lock: IO[str]
+
+    def prepare(self, needs: list[str]) -> None:
+        ros = ["build"] if self.own_ros else ["build", "ros-wheels"]
+        files = [ROOT / "requirements" / f"{name}.txt" for name in (*ros, *needs)]
+        steps: list[tuple[dict[str, str], Step]] = [
+            ({"venv": str(ROOT)}, self._create),
+            ({f.stem: digest([f, CONSTRAINTS]) for f in files}, lambda: self._add(files)),
+            ({"colcon": digest(find(BUILD_FILES), find(BUILD_NAMES))}, self._build),
+        ]
+        if all(self._done(stamps) for stamps, _ in steps):
+            return
+        self.home.mkdir(parents=True, exist_ok=True)
+        with (self.home / "lock").open("w") as self._lock:
+            try:
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                say("waiting for another lbf to finish setting up")
+                fcntl.flock(self._lock, fcntl.LOCK_EX)
+            for stamps, step in steps:
+                if not self._done(stamps):
+                    self._take(step, stamps)
+
+    def environment(self) -> dict[str, str]:
+        """What sourcing the build would give, without the time that takes."""
+        environ = dict(self.environ)
+        prepend(
+            environ,
+            PYTHONPATH=[*SOURCES, *self.install.glob("**/lib/python3*/*-packages")],
+            LD_LIBRARY_PATH=[self.install / "lib"],
+            AMENT_PREFIX_PATH=[self.install],
+        )
+        return environ
+
+    def _take(self, step: Step, stamps: Mapping[str, str]) -> None:
+        for name in stamps:
+            if not self._done({name: stamps[name]}):
+                self._stamp(name).unlink(missing_ok=True)
+        if step() != 0:
+            ending = self.log.read_text(errors="replace").splitlines()[-15:]
+            print(*ending, sep="\n", file=sys.stderr)
+            raise SetupError(f"that failed; the whole output is in {self.log}")
+        for name, value in stamps.items():
+            self._stamp(name).write_text(value)
+
+    def _stamp(self, name: str) -> Path:
+        return self.venv / f"{name}.stamp"  # inside, so that a new environment starts with none
+
+    def _done(self, stamps: Mapping[str, str]) -> bool:
+        paths = {self._stamp(name): value for name, value in stamps.items()}
+        return self.python.exists() and all(
+            path.exists() and path.read_text() == value for path, value in paths.items()
+        )
+
+    def _create(self) -> int:
+        check_system(self.own_ros)
+        shared = ["--system-site-packages"] if self.own_ros else []
+        command = [sys.executable, "-m", "venv", "--clear", *shared, str(self.venv)]
+        return self._run(f"creating an environment in {self.home}", command)
+
+    def _add(self, files: list[Path]) -> int:
+        # ROS's compiled modules fit only the numpy that came with them; our pins might not.
+        pins = [f"numpy=={version('numpy')}"] if self.own_ros else ["-c", str(CONSTRAINTS)]
+        command = [str(self.python), "-I", "-m", "pip", "install", "--no-compile", *pins]
+        command += [f"--requirement={file}" for file in files]
+        names = ", ".join(file.stem for file in files)
+        # Cut short, pip leaves half a package that it later takes for whole: start afresh then.
+        self._stamp("venv").unlink()
+        code = self._run(f"installing libraries ({names}); this can take a few minutes", command)
+        if code >= 0:
+            self._stamp("venv").write_text(str(ROOT))
+        return code
+
+    def _build(self) -> int:
+        build = self.home / "build"
+        for folder in (build, self.install):
+            shutil.rmtree(folder, ignore_errors=True)
+        command = [str(self.python), "-m", "colcon", "--log-base", os.devnull, "build"]
+        command += ["--base-paths", str(ROOT / "src"), "--metas", str(ROOT / "colcon.meta")]
+        command += ["--merge-install", "--symlink-install", "--cmake-args", "-GNinja"]
+        if not self.own_ros:
+            command.append(f"-DCMAKE_PROJECT_INCLUDE={ROOT / 'tools' / 'ros_wheels.cmake'}")
+        return self._run("building the workspace; about a minute", command)
+
+    def _run(self, title: str, command: list[str]) -> int:
+        """The child shares the lock, which therefore outlasts us if we are killed."""
+        say(title)
+        with self.log.open("w") as log:
+            return subprocess.call(
+                command,
+                cwd=self.home,
+                env=self.environ,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[self._lock.fileno()],
+            )
+
+
+def check_system(own_ros: bool) -> None:
+    present = {
+        "g++": shutil.which("cc") and shutil.which("c++"),
+        "python3-dev": Path(sysconfig.get_path("include"), "Python.h").exists(),
+        "python3-venv": find_spec("ensurepip"),
+    }
+    if missing := [package for package, found in present.items() if not found]:
+        raise SetupError(f"install first: sudo apt install {' '.join(missing)}")
+    if own_ros and not find_spec("rclpy"):
+        raise SetupError(f"{sys.executable} cannot import the sourced ROS 2; use ROS's own Python")
+    if not own_ros and os.uname().machine != "x86_64":
+        raise SetupError("ROS 2's wheels are for x86-64 only; install ROS 2 Jazzy and source it")
+
+
+def find(patterns: Iterable[str]) -> list[Path]:
+    return sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+
+
+def digest(files: Iterable[Path], names: Iterable[Path] = ()) -> str:
+    contents = [(file.name, file.read_bytes()) for file in files]
+    return hashlib.sha256(repr([contents, [path.name for path in names]]).encode()).hexdigest()
+
+
+def prepend(environ: dict[str, str], **variables: list[Path]) -> None:
+    for name, paths in variables.items():
+        environ[name] = os.pathsep.join(filter(None, [*map(str, paths), environ.get(name)]))
+
+
+def say(message: str) -> None:
+    print(f"lbf: {message}", file=sys.stderr, flush=True)
+
+
+def main(arguments: list[str]) -> int:
+    """Become the lbf command, or return the code with which the set-up failed."""
+    workspace = Workspace(os.environ)
+    python = sys.executable  # enough to print the list of verbs
+    try:
+        if arguments and arguments[0] in NEEDS:
+            workspace.prepare(NEEDS[arguments[0]])
+            python = str(workspace.python)
+        # -P: a file in the caller's folder must not stand in for a module.
+        os.execve(python, [python, "-P", "-m", "lbf_cli", *arguments], workspace.environment())
+    except (SetupError, OSError) as error:
+        say(str(error))
+    except KeyboardInterrupt:
+        say("interrupted; run the same command to go on")
+        return 130
+    return 2
