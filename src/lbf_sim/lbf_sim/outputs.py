@@ -8,6 +8,7 @@ from lbf_common.files import write_atomic
 from lbf_sim.panels import Snapshot
 from lbf_sim.report import Report, SkillRun, switch_line, verdict
 from lbf_sim.settings import Settings
+from lbf_sim.stage import stage_model
 from lbf_sim.world import World
 
 
@@ -19,12 +20,12 @@ class Outputs:
         if settings.video:
             from lbf_sim.video import Video
 
-            self._video = Video(Path(settings.video), world.scene)
+            self._video = Video(Path(settings.video), stage_model(world.robot, world.obstacles))
             cleanup.callback(self._video.close)
         if settings.view:
             from lbf_sim.viewer import Viewer
 
-            self._viewer = Viewer(world.scene)
+            self._viewer = Viewer(stage_model(world.robot, world.obstacles))
             cleanup.callback(self._viewer.close)
             self.say(f"Watch at {self._viewer.url}")
 

@@ -12,7 +12,7 @@ from lbf_sim.referee import Referee
 DEPTH_RANGE = 1.5  # m across the colour map
 PANEL = (320, 240)  # px
 BLANK = (24, 26, 32)  # RGB
-EYE_OFFSET = np.array([-0.55, -1.15, 0.42])  # m from the robot: low enough to see under a seat
+EYE_OFFSET = np.array([-0.55, -1.35, 0.5])  # m from the robot: low enough to see under a seat
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Snapshot:
     @property
     def focus(self) -> Array:
         """Where to look: just ahead of the robot, at a fixed height so that the view is calm."""
-        return np.array([self.qpos[0] + 0.15, self.qpos[1], 0.2])
+        return np.array([self.qpos[0] + 0.3, self.qpos[1], 0.22])
 
     @property
     def progress(self) -> str:

@@ -1,6 +1,5 @@
 """A run as a video file: the scene, the left camera, depth, scores and the current skill."""
 
-import copy
 import math
 from pathlib import Path
 
@@ -21,10 +20,9 @@ WHITE, GREY, AMBER = (240, 240, 240), (125, 132, 146), (250, 190, 60)
 
 
 class Video:
-    def __init__(self, path: Path, scene: mujoco.MjModel) -> None:
-        self._model = model = copy.copy(scene)
+    def __init__(self, path: Path, model: mujoco.MjModel) -> None:
+        self._model = model
         model.vis.global_.offwidth, model.vis.global_.offheight = SCENE
-        model.vis.quality.offsamples = 4
         try:
             self._renderer = mujoco.Renderer(model, SCENE[1], SCENE[0])
         except Exception as error:  # each GL library raises its own kind

@@ -1,10 +1,8 @@
 """One simulated run without ROS: the robot on its course, the delays, the push and the referee."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
-import mujoco
 import numpy as np
 
 from lbf_common.arrays import Array
@@ -33,17 +31,18 @@ class World:
     def __init__(self, settings: Settings) -> None:
         # A stream each, so that cameras or a push change nothing else about a seed.
         streams = np.random.default_rng(settings.seed).spawn(6)
-        placing, starting, physics, lenses, self._textures, self._pushes = streams
+        placing, starting, physics, lenses, textures, self._pushes = streams
         self.robot = load_robot(settings.robot)
         self.obstacles = lay_out(load_course(settings.course), placing)
         self.referee = Referee(self.obstacles, settings.time_limit)
         model_file = Path(settings.robot_model) if settings.robot_model else None
-        self.plant = Plant(self.robot, terrain_boxes(self.obstacles), physics, model_file)
+        boxes = terrain_boxes(self.obstacles)
+        self.plant = Plant(self.robot, boxes, physics, model_file)
         self.plant.place(*draw_start(starting))
 
         self.frames: Frames | None = None
         if settings.cameras != "off":
-            scene, blind = self.scene, settings.cameras == "blind"
+            scene, blind = scene_model(self.robot, boxes, textures), settings.cameras == "blind"
             self.frames = Frames(lambda: StereoCameras(scene, lenses), settings.depth_rate, blind)
 
         self.enabled, self.stopped = True, False
@@ -53,11 +52,6 @@ class World:
         self._push = np.zeros(3)
         self.tick = 1
         self._observe()
-
-    @cached_property
-    def scene(self) -> mujoco.MjModel:
-        """The model that cameras, viewer and video draw."""
-        return scene_model(self.robot, terrain_boxes(self.obstacles), self._textures)
 
     @property
     def time(self) -> float:
