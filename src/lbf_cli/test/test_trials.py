@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from lbf_cli import trials
 from lbf_cli.trials import fingerprint, run_trials
 
 TRIAL = """
@@ -21,6 +22,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "lbf_example").mkdir()
     (tmp_path / "lbf_example" / "__init__.py").write_text(TRIAL)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(trials, "_packages", lambda: ["lbf_example"])
     trial = importlib.import_module("lbf_example").square
     yield lambda *numbers: run_trials(
         "squares", trial, [{"n": n} for n in numbers], store=tmp_path / "store"

@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from lbf_cli.eval_courses import show, summarise
+from lbf_cli.main import main
+
+
+@pytest.mark.parametrize("verb", ["sim", "eval courses"])
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--course tall.yaml", "tall.yaml: obstacles[0].height: 40 is outside"),
+        ("--course wall,chiar", "did you mean 'chair'"),
+        ("--depth-rate 0", "--depth-rate: '0' is not a number from 1 to 30"),
+        ("--push nan", "--push: 'nan' is not a number"),
+        ("--seed 1.5", "not a whole number"),
+        ("--json .", "not a plain file"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(verb, flags, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tall.yaml").write_text("obstacles: [{type: chair, height: 40}]")
+    assert main(f"{verb} {flags}".split()) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+def test_only_the_cameras_need_opengl():
+    script = (
+        "from lbf_sim.world import Settings, World\n"
+        "World(Settings(cameras='off')).step(); print('stepped'); World(Settings())"
+    )
+    environment = {**os.environ, "MUJOCO_GL": "disable"}
+    ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    assert ran.stdout == b"stepped\n"
+    assert b"InputError: the simulated cameras need OpenGL" in ran.stderr
+
+
+def test_a_failed_run_counts_as_infinitely_long(capsys):
+    def report(seed, seconds, falls=0):
+        chair = {"type": "chair", "cleared": bool(seconds), "seconds": seconds}
+        outcome = {"finished": bool(seconds), "falls": falls, "sim_seconds": 2 * (seconds or 1)}
+        return {"seed": seed, "ending": "[b]ended", "obstacles": [chair], **outcome}
+
+    reports = [report(1, 10), report(2, 14, falls=1), report(3, None)]
+    score = summarise("chair", reports)
+    assert (score["finished"], score["finished_without_falls"]) == (2, 1)
+    assert score["median_seconds"] == 28
+    assert score["obstacles"] == [{"type": "chair", "cleared": 2, "median_seconds": 14}]
+    assert summarise("chair", reports[1:])["median_seconds"] is None
+    show([score])
+    assert "chair, seed 3: [b]ended" in capsys.readouterr().out
