@@ -25,8 +25,10 @@ class OpenCvBackend:
     encoding = "mono8"
     RANGE = 48  # px searched: as near as 0.085 m
     BLOCK = 5  # px
+    STRIPED = 6.0  # times more contrast down a block than across it
 
     def __init__(self) -> None:
+        cv2.setNumThreads(1)  # at this size a pool only takes CPU from the control loop
         self._matcher = cv2.StereoSGBM.create(
             numDisparities=self.RANGE,
             blockSize=self.BLOCK,
@@ -49,8 +51,16 @@ class OpenCvBackend:
         sixteenths = self._matcher.compute(padded[0], padded[1])[:, self.RANGE :]
         disparity: Array = sixteenths.astype(np.float32) / 16
         disparity[disparity >= self.RANGE - 1] = np.inf
-        disparity[sixteenths < 0] = np.nan
+        disparity[(sixteenths < 0) | self._striped(left)] = np.nan
         return disparity
+
+    def _striped(self, image: Array) -> Array:
+        """Blocks on a level edge, such as the foot of a wall, match well at any disparity."""
+        across, down = (
+            cv2.blur(cv2.convertScaleAbs(gradient, alpha=0.5), (2 * self.BLOCK + 1, self.BLOCK))
+            for gradient in cv2.spatialGradient(image)
+        )
+        return np.asarray(down > self.STRIPED * across)
 
 
 BACKENDS: dict[str, Callable[[], Backend]] = {"opencv": OpenCvBackend}

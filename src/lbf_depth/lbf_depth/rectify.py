@@ -16,13 +16,14 @@ class Rectifier:
 
     def __init__(self, left: Calibration, right: Calibration, size: tuple[int, int]) -> None:
         projection = pinhole(size)
-        self._maps, covered = zip(_map("left", left, size), _map("right", right, size), strict=True)
-        self.covered: Array = covered[0] & covered[1]
+        self._left, in_left = _map("left", left, size)
+        self._right, in_right = _map("right", right, size)
+        self.covered: Array = in_left & in_right
         self.baseline = _baseline(left, right)  # m
         self.camera = Calibration(size, projection[:, :3], np.zeros(5), left.rotation, projection)
 
     def __call__(self, left: Array, right: Array) -> tuple[Array, Array]:
-        return _warp(left, self._maps[0]), _warp(right, self._maps[1])
+        return _warp(left, self._left), _warp(right, self._right)
 
 
 def _warp(image: Array, maps: tuple[Array, Array]) -> Array:

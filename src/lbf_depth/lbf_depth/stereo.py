@@ -11,9 +11,9 @@ from lbf_depth.calibration import Calibration
 from lbf_depth.rectify import Rectifier
 
 MIN_DISPARITY = 0.5  # px; less is too far to measure
-MIN_CONTRAST = 0.3  # grey levels between neighbouring patches; sensor noise alone gives 0.1
+MIN_CONTRAST = 1.0  # grey levels between neighbouring patches; sensor noise alone gives 0.5
 PATCH = 4  # px
-MIN_MATCHED = 0.25  # share of the pixels
+MIN_MATCHED = 0.35  # share of the pixels; unrelated images match by chance in a quarter
 CLEARLY_MORE = 1.5  # times as many matches in one order of the cameras as in the other
 
 
@@ -35,6 +35,7 @@ class Stereo:
         self._rectify = Rectifier(left, right, backend.size)
         self._order_known = False
         self.camera = self._rectify.camera
+        self.scale = float(self.camera.matrix[0, 0] * self._rectify.baseline)  # depth * disparity
 
     def depth(self, left: Array, right: Array) -> Depth:
         size = self.camera.size
@@ -63,8 +64,7 @@ class Stereo:
         return crossed > max(CLEARLY_MORE * matched, MIN_MATCHED)
 
     def _metres(self, disparity: Array) -> Array:
-        scale = float(self.camera.projection[0, 0] * self._rectify.baseline)
-        depth: Array = (scale / np.maximum(disparity, MIN_DISPARITY)).astype(np.float32)
+        depth: Array = (self.scale / np.maximum(disparity, MIN_DISPARITY)).astype(np.float32)
         depth[disparity < MIN_DISPARITY] = np.inf
         # The right camera cannot see a point whose match would lie left of its image.
         unseen = disparity > np.arange(depth.shape[1]) - 2

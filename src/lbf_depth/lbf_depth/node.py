@@ -1,0 +1,80 @@
+"""The depth node: answers every stereo pair with a depth image."""
+
+import time
+from typing import Any
+
+import numpy as np
+from cv_bridge import CvBridge, CvBridgeError
+from sensor_msgs.msg import CameraInfo, Image
+
+from lbf_common.errors import InputError
+from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node
+from lbf_depth.backends import BACKENDS, load_backend
+from lbf_depth.calibration import Calibration
+from lbf_depth.messages import PINHOLE, from_camera_info, to_camera_info
+from lbf_depth.stereo import Stereo, no_depth
+
+INPUTS = {
+    "camera/left/image_raw": Image,
+    "camera/right/image_raw": Image,
+    "camera/left/camera_info": CameraInfo,
+    "camera/right/camera_info": CameraInfo,
+}
+SILENCE = 3.0  # s of wall time without a pair that is worth a warning
+
+
+class DepthNode(LbfNode):
+    def __init__(self, **node_kwargs: Any) -> None:
+        super().__init__("depth", **node_kwargs)
+        name = self.declare(
+            "backend", "opencv", "the stereo matcher", choices=list(BACKENDS), read_only=True
+        )
+        self._backend = load_backend(name)
+        self._bridge = CvBridge()
+        self._stereo: Stereo | None = None
+        self._answer: tuple[CameraInfo, Image] | None = None
+        self._health, self._heard = Health(), -np.inf
+        self._infos = self.create_publisher(CameraInfo, "depth/camera_info", RELIABLE)
+        self._images = self.create_publisher(Image, "depth/image", RELIABLE)
+        self.subscribe_paired(INPUTS, self._on_pair)
+
+    def health(self) -> Health:
+        if time.monotonic() - self._heard > SILENCE:
+            return Health(WARN, "waiting for two images and their camera_info, all of one stamp")
+        return self._health
+
+    def _on_pair(self, left: Image, right: Image, *infos: CameraInfo) -> None:
+        self._heard = time.monotonic()
+        if self._answer is None or self._answer[0].header.stamp != left.header.stamp:
+            self._answer = self._measure(left, right, infos)
+        self._infos.publish(self._answer[0])
+        self._images.publish(self._answer[1])
+
+    def _measure(
+        self, left: Image, right: Image, infos: tuple[CameraInfo, ...]
+    ) -> tuple[CameraInfo, Image]:
+        try:
+            stereo = self._stereo_for(*map(from_camera_info, infos))
+            pair = [self._bridge.imgmsg_to_cv2(i, self._backend.encoding) for i in (left, right)]
+        except (InputError, CvBridgeError, TypeError) as error:  # TypeError: too few bytes
+            depth, info = no_depth(self._backend.size, str(error)), CameraInfo(header=left.header)
+        else:
+            depth, info = stereo.depth(*pair), to_camera_info(stereo.camera, left.header, PINHOLE)
+        figures = {
+            "valid": f"{np.isfinite(depth.image).mean():.0%}",
+            "milliseconds": f"{1000 * (time.monotonic() - self._heard):.1f}",
+        }
+        self._health = Health(ERROR if depth.fault else OK, depth.fault or "running", figures)
+        image = self._bridge.cv2_to_imgmsg(depth.image, "32FC1")
+        image.header = left.header
+        return info, image
+
+    def _stereo_for(self, left: Calibration, right: Calibration) -> Stereo:
+        eyes = (left, right)
+        if self._stereo is None or not all(map(Calibration.same_as, eyes, self._stereo.eyes)):
+            self._stereo = Stereo(left, right, self._backend)
+        return self._stereo
+
+
+def main() -> int:
+    return run_node(DepthNode)
