@@ -21,6 +21,7 @@ from lbf_bringup.graph import (
     overrides_for,
     simulation_parameters,
 )
+from lbf_common.node import stop_requests
 
 EXECUTOR_PERIOD = 0.05  # s; the longest that messages keep timers and services waiting
 
@@ -78,9 +79,11 @@ def open_graph(overrides: Overrides, entries: Sequence[NodeEntry] = SIMULATION) 
 
 def run_graph(overrides: Overrides, entries: Sequence[NodeEntry] = SIMULATION) -> dict[str, Any]:
     """Run until the bridge is done, and return its report."""
-    with open_graph(overrides, entries) as graph:
+    with open_graph(overrides, entries) as graph, stop_requests() as stops:
         bridge = graph.nodes[BRIDGE.name]
-        graph.spin_until(lambda: bridge.done)
+        graph.spin_until(lambda: bridge.done or bool(stops))
+        if bridge.report is None:
+            raise KeyboardInterrupt
         return bridge.report
 
 

@@ -1,8 +1,10 @@
 """What every lbf node shares: parameters, diagnostics, stamps, quality of service and start-up."""
 
 import math
+import signal
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -18,6 +20,7 @@ from rcl_interfaces.msg import (
 )
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -155,6 +158,28 @@ class LbfNode(Node):
         self._diagnostics.publish(report)
 
 
+@contextmanager
+def stop_requests() -> Iterator[list[int]]:
+    """Collects Ctrl-C and SIGTERM for a loop to act on between callbacks. A second interrupts.
+
+    Raised at once, KeyboardInterrupt could land in a message's conversion, which rclpy mangles.
+    """
+    received: list[int] = []
+
+    def note(number: int, _: object) -> None:
+        if received:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    heeded = [s for s in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(s) != signal.SIG_IGN]
+    handlers = {number: signal.signal(number, note) for number in heeded}
+    try:
+        yield received
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
 def run_node(node_class: Callable[[], LbfNode]) -> int:
     """Run one node as a process and return its exit code: `def main(): return run_node(Cls)`.
 
@@ -163,11 +188,14 @@ def run_node(node_class: Callable[[], LbfNode]) -> int:
     # With rclpy's handlers the context would close under a callback that is still publishing.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = node_class()
-        try:
-            rclpy.spin(node)
-        finally:
-            node.destroy_node()
+        with stop_requests() as stops:
+            node, executor = node_class(), SingleThreadedExecutor()
+            executor.add_node(node)
+            try:
+                while not stops:  # the diagnostics timer ends each wait within a second
+                    executor.spin_once()
+            finally:
+                node.destroy_node()
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
