@@ -1,0 +1,131 @@
+"""A depth image as points on and above the floor.
+
+Points are in the robot's level frame: origin on the floor under the torso, x along the heading.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lbf_common.arrays import Array
+from lbf_depth.calibration import Calibration
+from lbf_description.cameras import camera_in_torso
+from lbf_skills.sensed import heading, turn
+
+COLUMNS = 128  # that the image is thinned to
+RANGE = 1.0  # m along the floor from the camera; stereo is good to about 4 cm there
+# Stereo's error is even in inverse depth, so the floor is fitted and recognised there.
+FLOOR_NOISE = 0.06  # 1/m
+ABOVE_FLOOR = 0.09  # 1/m nearer than the floor, and
+MIN_HEIGHT = 0.018  # m higher, a point belongs to something else
+SMEAR = 0.2  # 1/m between neighbours in a row, which no surface in view is steep enough for
+MIN_PATCH = 25  # pixels of the thinned image
+# How far the floor may correct the IMU and the joints.
+MAX_TILT = 0.08  # rad
+MAX_LIFT = 0.035  # m
+FLOOR_SAMPLES, FLOOR_TRIALS = 600, 60
+
+
+class Viewpoint(NamedTuple):
+    """The robot when the image was captured."""
+
+    position: Array  # of the torso in odom; z is its height above the floor
+    attitude: Array  # (3, 3): torso to odom
+    neck: Array  # rad: yaw and pitch
+
+
+@dataclass(frozen=True)
+class Cloud:
+    depth: Array  # the thinned image
+    matrix: Array  # its K
+    eye: Array  # the camera's position
+    rotation: Array  # from its optical frame
+    points: Array  # (n, 3): those above the floor
+    areas: Array  # (n,) m² that each covers. False matches are near, so they count for little
+
+    def look(self, points: Array) -> tuple[Array, Array, Array]:
+        """For each point: whether it is in view, its own depth, and the depth measured there."""
+        optical = (points - self.eye) @ self.rotation
+        own = optical[:, 2]
+        pixels = (optical @ self.matrix[:2].T / np.maximum(own, 1e-6)[:, None]).round().astype(int)
+        kept = pixels.clip(0, np.subtract(self.depth.shape[::-1], 1))
+        in_view = (own > 0) & (kept == pixels).all(axis=1)
+        return in_view, own, self.depth[kept[:, 1], kept[:, 0]]
+
+    def empty_at(self, points: Array) -> Array:
+        """Whether the camera sees through each point, to something farther."""
+        in_view, own, measured = self.look(points)
+        return np.asarray(in_view & (measured > own))
+
+
+def level(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
+    step = max(depth.shape[1] // COLUMNS, 1)
+    depth = depth[::step, ::step]
+    matrix = camera.projection[:, :3] / [[step], [step], [1]]
+    rows, columns = np.nonzero((depth > 0) & (depth < 1.2 * RANGE) & ~_smeared(depth))
+    rays = np.column_stack([columns, rows, np.ones(len(rows))]) @ np.linalg.inv(matrix).T
+    z = depth[rows, columns]
+
+    torso = turn(viewpoint.attitude.T, -heading(viewpoint.attitude)).T
+    mount, optical = camera_in_torso(*viewpoint.neck)
+    eye = torso @ mount + [0.0, 0.0, viewpoint.position[2]]
+    rotation = torso @ optical @ camera.rotation.T
+    if eye[2] > MAX_LIFT:
+        floor = _fit_floor(rays, 1 / z, -rotation[2] / eye[2])
+        eye[2] = 1 / np.linalg.norm(floor)
+        correction = Rotation.from_rotvec(np.cross(rotation @ floor * eye[2], [0.0, 0.0, -1.0]))
+        rotation = correction.as_matrix() @ rotation
+
+    points = rays @ rotation.T * z[:, None] + eye
+    above = points[:, 2] > np.maximum(MIN_HEIGHT, ABOVE_FLOOR * eye[2] * z)
+    above &= np.hypot(points[:, 0] - eye[0], points[:, 1] - eye[1]) < RANGE
+    above[above] = ~_speckle(rows[above], columns[above], depth.shape)
+    return Cloud(depth, matrix, eye, rotation, points[above], (z[above] / matrix[0, 0]) ** 2)
+
+
+def _smeared(depth: Array) -> Array:
+    """Beside a near object stereo blends it into the background, leaving points in mid-air."""
+    inverse = 1 / np.where(depth > 0, depth, np.inf)
+    return np.asarray(cv2.dilate(inverse, np.ones((1, 3), np.uint8)) - inverse > SMEAR)
+
+
+def _speckle(rows: Array, columns: Array, shape: tuple[int, ...]) -> Array:
+    """Which of these pixels belong to no sizeable patch."""
+    mask = np.zeros(shape, np.uint8)
+    mask[rows, columns] = 1
+    patches = cv2.connectedComponents(mask)[1][rows, columns]
+    return np.asarray(np.bincount(patches)[patches] < MIN_PATCH)
+
+
+def _fit_floor(rays: Array, inverse_depth: Array, expected: Array) -> Array:
+    """The plane near `expected` that most points agree with, or `expected` if too few do.
+
+    A plane is its downward normal over its distance, so that `ray @ plane` is inverse depth.
+    """
+    height = 1 / np.linalg.norm(expected)
+    near = np.flatnonzero(np.abs(rays @ expected - inverse_depth) < 2 * MAX_TILT / height)
+    if len(near) < FLOOR_SAMPLES:
+        return expected
+    rng = np.random.default_rng(0)  # one image, one answer
+    sample = rng.choice(near, FLOOR_SAMPLES, replace=False)
+    rays, inverse_depth = rays[sample], inverse_depth[sample]
+    triples = rng.integers(FLOOR_SAMPLES, size=(FLOOR_TRIALS, 3))
+    triples = triples[np.abs(np.linalg.det(rays[triples])) > 1e-3]
+    planes = np.linalg.solve(rays[triples], inverse_depth[triples, None])[..., 0]
+    planes = np.vstack([expected, planes[_plausible(planes, expected)]])
+    plane = planes[(np.abs(planes @ rays.T - inverse_depth) < FLOOR_NOISE).sum(axis=1).argmax()]
+    for _ in range(2):
+        agree = np.abs(rays @ plane - inverse_depth) < FLOOR_NOISE
+        plane = np.linalg.lstsq(rays[agree], inverse_depth[agree], rcond=None)[0]
+        if agree.mean() < 1 / 3 or not _plausible(plane, expected):
+            return expected
+    return np.asarray(plane)
+
+
+def _plausible(planes: Array, expected: Array) -> Array:
+    heights, height = 1 / np.linalg.norm(planes, axis=-1), 1 / np.linalg.norm(expected)
+    upright = planes @ expected * heights * height > np.cos(MAX_TILT)
+    return np.asarray(upright & (np.abs(heights - height) < MAX_LIFT))
