@@ -21,7 +21,7 @@ from lbf_bringup.graph import (
     overrides_for,
     simulation_parameters,
 )
-from lbf_common.node import stop_requests
+from lbf_common.interrupts import stop_requests
 
 EXECUTOR_PERIOD = 0.05  # s; the longest that messages keep timers and services waiting
 
