@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Table
 
 from lbf_bringup.graph import simulation_parameters
-from lbf_cli.sim import add_flags, given_settings, number
+from lbf_cli.sim import add_flags, given_settings, number, simulate
 from lbf_cli.trials import Job, run_trials
 from lbf_common.errors import InputError
 from lbf_common.files import write_atomic
@@ -82,12 +82,10 @@ def run(args: Namespace) -> int:
 
 
 def trial(job: Job) -> Report:
-    from lbf_cli.runner import run_graph
-
     settings = job["settings"]
     if load_course(settings["course"]).model_dump() != job["content"]:
         raise InputError(f"{settings['course']}: changed during the evaluation; run it again")
-    report = run_graph({"bridge": {**settings, "quiet": True}})
+    report = simulate({**settings, "quiet": True})
     if report["fault"]:
         raise BrokenRunError(f"{settings['course']}, seed {settings['seed']}: {report['ending']}")
     return {"seed": settings["seed"], **report}

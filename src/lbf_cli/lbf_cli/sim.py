@@ -38,9 +38,14 @@ def run(args: Namespace) -> int:
     load_course(settings.course)  # mistakes are reported before the slow imports
     settings.check_outputs()
 
+    return 0 if simulate(given)["finished"] else 1
+
+
+def simulate(settings: dict[str, Any]) -> dict[str, Any]:
+    """One run's report. The runner's graph is cut off from any robot, so it need not listen."""
     from lbf_cli.runner import run_graph
 
-    return 0 if run_graph({"bridge": given})["finished"] else 1
+    return run_graph({"bridge": {**settings, "listen": 0.0}})
 
 
 def add_flags(parser: ArgumentParser, flags: Iterable[str]) -> None:

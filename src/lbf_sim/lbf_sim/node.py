@@ -38,7 +38,6 @@ from lbf_sim.settings import Settings
 from lbf_sim.world import RefusedError, World
 
 WATCH_PERIOD = 0.2  # wall seconds between looks at the graph, and between repeats of tick 1
-DISCOVERY = 1.0  # wall seconds to listen for a real robot before sending anything
 BROWSER_WAIT = 10.0  # wall seconds for someone to open the page
 TRUTH = {
     "sim/pose": (PoseStamped, messages.true_pose),
@@ -105,7 +104,8 @@ class BridgeNode(LbfNode):
             )
         self._truth_wanted = [name for name in TRUTH if self._out[name].get_subscription_count()]
         if not self._started:
-            wait = BROWSER_WAIT if self.settings.view and not self._outputs.watched else DISCOVERY
+            unwatched = self.settings.view and not self._outputs.watched
+            wait = max(self.settings.listen, BROWSER_WAIT if unwatched else 0.0)
             if time.monotonic() - self._created >= wait:
                 self._started = time.monotonic()
                 self._send_tick()
@@ -168,8 +168,10 @@ class BridgeNode(LbfNode):
             self.get_logger().warning(self._refusal, throttle_duration_sec=5.0)
         world.judge(policy.skill, planner.autonomous, planner.halted)
 
-        reason = planner.reason if planner.autonomous else "manual"
         goal, result = to_nanoseconds(policy.goal), RESULTS.get(policy.status, "succeeded")
+        reason = planner.reason
+        if not planner.autonomous:  # the outcome of a person's goal goes to that person alone
+            reason = result = "manual"
         if self._log.update(world.time, policy.skill, goal, result, reason):
             self._outputs.switched(self._log.runs[-1])
         if self._outputs.drawing:

@@ -14,7 +14,7 @@ class SkillRun:
     name: str
     start: float  # s
     end: float
-    result: str  # succeeded, failed, interrupted (by another skill) or running (to the end)
+    result: str  # succeeded, failed, interrupted (by another skill), running (to the end) or manual
     reason: str  # for the switch to it
 
 

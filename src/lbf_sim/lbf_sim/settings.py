@@ -36,6 +36,8 @@ class Settings:
     time_limit: float = _setting(0.0, "seconds under autonomy; 0: to suit the course", (0, 1e5))
     realtime: bool = _setting(False, "run no faster than the wall clock")
     patience: float = _setting(60.0, "wall seconds to wait for a node's answer", (0.1, 1e5))
+    # ROS has been seen to take 3.4 s to find another process.
+    listen: float = _setting(4.0, "wall seconds to listen for a real robot first", (0, 60))
     view: bool = _setting(False, "serve a live web page on 127.0.0.1, in real time")
     video: str = _setting("", "record the run to this .mp4, .mkv or .mov file")
     json: str = _setting("", "write the report to this file")

@@ -95,10 +95,9 @@ class Graph:
 
 @pytest.fixture
 def start(monkeypatch):
-    monkeypatch.setattr(node, "DISCOVERY", 0.0)
     monkeypatch.setattr(node, "BROWSER_WAIT", 0.0)
     with ExitStack() as cleanup:
-        yield lambda **settings: Graph(cleanup, **{"cameras": "off", **settings})
+        yield lambda **settings: Graph(cleanup, **{"cameras": "off", "listen": 0.0, **settings})
 
 
 def test_a_run_is_printed_and_reported(start, tmp_path, capsys):
