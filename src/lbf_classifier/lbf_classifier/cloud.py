@@ -18,14 +18,17 @@ from lbf_skills.sensed import heading, turn
 COLUMNS = 128  # that the image is thinned to
 RANGE = 1.0  # m along the floor from the camera; stereo is good to about 4 cm there
 # Stereo's error is even in inverse depth, so the floor is fitted and recognised there.
-FLOOR_NOISE = 0.06  # 1/m
+FLOOR_NOISE = 0.05  # 1/m
 ABOVE_FLOOR = 0.09  # 1/m nearer than the floor, and
 MIN_HEIGHT = 0.018  # m higher, a point belongs to something else
 SMEAR = 0.2  # 1/m between neighbours in a row, which no surface in view is steep enough for
-MIN_PATCH = 25  # pixels of the thinned image
+MIN_PATCH = 20  # pixels of the thinned image, which must rise
+CLEARLY = 1.6  # times as far as the least that counts
 # How far the floor may correct the IMU and the joints.
-MAX_TILT = 0.08  # rad
+MAX_TILT = 0.13  # rad
 MAX_LIFT = 0.035  # m
+MIN_FLOOR = 0.15  # share of the points near its expected place that must lie on it
+UNLEVELLED = 0.05  # rad that a floor may seem to rise by when it could not be fitted
 FLOOR_SAMPLES, FLOOR_TRIALS = 600, 60
 
 
@@ -73,16 +76,17 @@ def level(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
     mount, optical = camera_in_torso(*viewpoint.neck)
     eye = torso @ mount + [0.0, 0.0, viewpoint.position[2]]
     rotation = torso @ optical @ camera.rotation.T
-    if eye[2] > MAX_LIFT:
-        floor = _fit_floor(rays, 1 / z, -rotation[2] / eye[2])
+    floor = _fit_floor(rays, 1 / z, -rotation[2] / eye[2]) if eye[2] > MAX_LIFT else None
+    if floor is not None:
         eye[2] = 1 / np.linalg.norm(floor)
         correction = Rotation.from_rotvec(np.cross(rotation @ floor * eye[2], [0.0, 0.0, -1.0]))
         rotation = correction.as_matrix() @ rotation
 
     points = rays @ rotation.T * z[:, None] + eye
-    above = points[:, 2] > np.maximum(MIN_HEIGHT, ABOVE_FLOOR * eye[2] * z)
-    above &= np.hypot(points[:, 0] - eye[0], points[:, 1] - eye[1]) < RANGE
-    above[above] = ~_speckle(rows[above], columns[above], depth.shape)
+    doubt = ABOVE_FLOOR * eye[2] + UNLEVELLED * (floor is None)
+    rise = points[:, 2] / np.maximum(MIN_HEIGHT, doubt * z)
+    above = (rise > 1) & (np.hypot(points[:, 0] - eye[0], points[:, 1] - eye[1]) < RANGE)
+    above[above] = _in_patch(rows[above], columns[above], rise[above] > CLEARLY, depth.shape)
     return Cloud(depth, matrix, eye, rotation, points[above], (z[above] / matrix[0, 0]) ** 2)
 
 
@@ -92,23 +96,23 @@ def _smeared(depth: Array) -> Array:
     return np.asarray(cv2.dilate(inverse, np.ones((1, 3), np.uint8)) - inverse > SMEAR)
 
 
-def _speckle(rows: Array, columns: Array, shape: tuple[int, ...]) -> Array:
-    """Which of these pixels belong to no sizeable patch."""
+def _in_patch(rows: Array, columns: Array, sure: Array, shape: tuple[int, ...]) -> Array:
+    """Which pixels are joined to enough `sure` ones. Speckle and ripples in the floor are not."""
     mask = np.zeros(shape, np.uint8)
     mask[rows, columns] = 1
     patches = cv2.connectedComponents(mask)[1][rows, columns]
-    return np.asarray(np.bincount(patches)[patches] < MIN_PATCH)
+    return np.asarray(np.bincount(patches, sure)[patches] >= MIN_PATCH)
 
 
-def _fit_floor(rays: Array, inverse_depth: Array, expected: Array) -> Array:
-    """The plane near `expected` that most points agree with, or `expected` if too few do.
+def _fit_floor(rays: Array, inverse_depth: Array, expected: Array) -> Array | None:
+    """The plane near `expected` that most points agree with, if enough do.
 
     A plane is its downward normal over its distance, so that `ray @ plane` is inverse depth.
     """
     height = 1 / np.linalg.norm(expected)
     near = np.flatnonzero(np.abs(rays @ expected - inverse_depth) < 2 * MAX_TILT / height)
     if len(near) < FLOOR_SAMPLES:
-        return expected
+        return None
     rng = np.random.default_rng(0)  # one image, one answer
     sample = rng.choice(near, FLOOR_SAMPLES, replace=False)
     rays, inverse_depth = rays[sample], inverse_depth[sample]
@@ -116,12 +120,15 @@ def _fit_floor(rays: Array, inverse_depth: Array, expected: Array) -> Array:
     triples = triples[np.abs(np.linalg.det(rays[triples])) > 1e-3]
     planes = np.linalg.solve(rays[triples], inverse_depth[triples, None])[..., 0]
     planes = np.vstack([expected, planes[_plausible(planes, expected)]])
-    plane = planes[(np.abs(planes @ rays.T - inverse_depth) < FLOOR_NOISE).sum(axis=1).argmax()]
+    beyond = planes @ rays.T - inverse_depth
+    # Nothing lies under the floor; without that, a plane through a low step can win.
+    votes = (np.abs(beyond) < FLOOR_NOISE).sum(axis=1) - 3 * (beyond > FLOOR_NOISE).sum(axis=1)
+    plane = planes[votes.argmax()]
     for _ in range(2):
         agree = np.abs(rays @ plane - inverse_depth) < FLOOR_NOISE
         plane = np.linalg.lstsq(rays[agree], inverse_depth[agree], rcond=None)[0]
-        if agree.mean() < 1 / 3 or not _plausible(plane, expected):
-            return expected
+        if agree.mean() < MIN_FLOOR or not _plausible(plane, expected):
+            return None
     return np.asarray(plane)
 
 

@@ -23,8 +23,9 @@ LIMB_LANE = (0.04, 0.20)  # left or right of the middle, where they swing
 
 SEATS = (0.32, 0.58)  # m above the floor
 SOLID = 12e-4  # m² of surface that is not speckle
-GRAZING = 2.8  # camera heights ahead, beyond which the floor is seen too flat to match well
 SOLID_DEPTH = 0.05  # m along the path that it lies within
+SOLID_POINTS = 25  # since far away, a few points already cover that much
+GRAZING = 2.8  # camera heights ahead, beyond which the floor is seen too flat to match well
 SEAT_RANGE = 0.75  # m from the camera, within which a rim alone gives a usable heading
 STEP_RANGE = 0.5  # m; from farther, a low step is lost in the floor and the next passes for it
 SAME_PLACE = 0.25  # m; less than half a chair
@@ -71,18 +72,22 @@ def _in_odom(edge: Edge, viewpoint: Viewpoint) -> Edge:
     return replace(edge, x=x, y=y, heading=float(wrap(edge.heading + facing)))
 
 
+def _robot_height(cloud: Cloud) -> float:
+    return max(cloud.eye[2] + CROWN, CRAWLING_HEIGHT)
+
+
 def _without_limbs(cloud: Cloud) -> Cloud:
     """The strip between the limbs is kept, so that a wall within reach is still seen."""
     x, y, z = cloud.points.T
     in_lane = (np.abs(y) > LIMB_LANE[0]) & (np.abs(y) < LIMB_LANE[1])
-    other = ~(in_lane & (x < cloud.eye[0] + REACH) & (z < CRAWLING_HEIGHT))
+    other = ~(in_lane & (x < cloud.eye[0] + REACH) & (z < _robot_height(cloud)))
     return replace(cloud, points=cloud.points[other], areas=cloud.areas[other])
 
 
 def _blocking(cloud: Cloud) -> Array:
     x, _, z = cloud.points.T
     ahead = (x > 0) & (x < cloud.eye[0] + GRAZING * cloud.eye[2])
-    return np.asarray(ahead & (z < max(cloud.eye[2] + CROWN, CRAWLING_HEIGHT)))
+    return np.asarray(ahead & (z < _robot_height(cloud)))
 
 
 def _in_path(points: Array) -> Array:
@@ -98,7 +103,10 @@ def _free(cloud: Cloud) -> float:
     in_way = _blocking(cloud) & _in_path(cloud.points)
     order = np.argsort(cloud.points[in_way, 0])
     x, total = cloud.points[in_way, 0][order], np.cumsum(cloud.areas[in_way][order])
-    solid = np.flatnonzero(total[np.searchsorted(x, x + SOLID_DEPTH) - 1] - total > SOLID)
+    last = np.searchsorted(x, x + SOLID_DEPTH) - 1
+    solid = np.flatnonzero(
+        (total[last] - total > SOLID) & (last - np.arange(len(x)) > SOLID_POINTS)
+    )
     free = math.inf
     if solid.size:  # a little way in, past the strays in front
         free = float(x[np.searchsorted(total, total[solid[0]] + SOLID / 2)])

@@ -4,10 +4,11 @@ import time
 from typing import Any
 
 import numpy as np
-from cv_bridge import CvBridge, CvBridgeError
+from cv_bridge import CvBridge
 from sensor_msgs.msg import CameraInfo, Image
 
-from lbf_common.errors import InputError
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError, unknown_name
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node
 from lbf_depth.backends import BACKENDS, load_backend
 from lbf_depth.calibration import Calibration
@@ -20,6 +21,7 @@ INPUTS = {
     "camera/left/camera_info": CameraInfo,
     "camera/right/camera_info": CameraInfo,
 }
+CHANNELS = {"mono8": 1, "bgr8": 3, "rgb8": 3}  # by encoding
 SILENCE = 3.0  # s of wall time without a pair that is worth a warning
 
 
@@ -55,8 +57,8 @@ class DepthNode(LbfNode):
     ) -> tuple[CameraInfo, Image]:
         try:
             stereo = self._stereo_for(*map(from_camera_info, infos))
-            pair = [self._bridge.imgmsg_to_cv2(i, self._backend.encoding) for i in (left, right)]
-        except (InputError, CvBridgeError, TypeError) as error:  # TypeError: too few bytes
+            pair = self._decode(left), self._decode(right)
+        except InputError as error:
             depth, info = no_depth(self._backend.size, str(error)), CameraInfo(header=left.header)
         else:
             depth, info = stereo.depth(*pair), to_camera_info(stereo.camera, left.header, PINHOLE)
@@ -68,6 +70,13 @@ class DepthNode(LbfNode):
         image = self._bridge.cv2_to_imgmsg(depth.image, "32FC1")
         image.header = left.header
         return info, image
+
+    def _decode(self, image: Image) -> Array:
+        if image.encoding not in CHANNELS:
+            raise InputError(f"image_raw: {unknown_name('encoding', image.encoding, CHANNELS)}")
+        if not 0 < image.width * image.height * CHANNELS[image.encoding] <= len(image.data):
+            raise InputError("image_raw: the image is empty or cut short")
+        return self._bridge.imgmsg_to_cv2(image, self._backend.encoding)
 
     def _stereo_for(self, left: Calibration, right: Calibration) -> Stereo:
         eyes = (left, right)

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 
 import mujoco
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_description.mjcf import robot_mjcf
 from lbf_description.robot import Robot
 from lbf_sim.terrain import Box
+from lbf_skills.sensed import turn
 
 ROOM_MARGIN = (3.0, 4.5)  # m from the origin or the outermost box to a wall
 CEILING = (2.2, 3.0)  # m
 TEXELS = 512  # along a side of a texture
-TILE = (0.8, 1.2)  # m that one texture covers
+# Stereo mistakes one repeat of a tile for the next, so tiles are large where they are seen from
+# afar, and laid at a slant along which no row of an image repeats.
+TILES = {"floor": 1.2, "room": 4.0, "terrain": 1.0}  # m
+SLANT = 0.55  # rad
 NEAR, FAR = 0.01, 200.0  # m; the clipping planes
 
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
@@ -53,8 +56,7 @@ def _face(box: Box, axis: int, sign: int) -> Array:
     """(4, 3): the corners of one face, anticlockwise as seen from where its normal points."""
     corners = np.full((4, 3), float(sign))
     corners[:, [(axis + 1) % 3, (axis + 2) % 3]] = _SQUARE[::sign]
-    turn = Rotation.from_euler("z", box.yaw)
-    return np.asarray(box.centre + turn.apply(corners * box.half_size))
+    return np.asarray(box.centre + turn(corners * box.half_size, box.yaw))
 
 
 def _add_surface(
@@ -64,8 +66,8 @@ def _add_surface(
     corners = np.array(faces)
     sides = corners[:, [1, 3]] - corners[:, :1]
     normals = np.cross(sides[:, 0], sides[:, 1])
-    spans = np.linalg.norm(sides, axis=2)[:, None] / rng.uniform(*TILE)
-    places = rng.random((len(faces), 1, 2)) + spans * _SQUARE / 2
+    spans = np.linalg.norm(sides, axis=2)[:, None] / (TILES[name] * rng.uniform(0.8, 1.2))
+    places = rng.random((len(faces), 1, 2)) + turn(spans * _SQUARE / 2, SLANT)
     triangles = 4 * np.arange(len(faces))[:, None] + [0, 1, 2, 0, 2, 3]
     spec.add_mesh(
         name=name,
