@@ -1,0 +1,53 @@
+"""Score the classifier on frames of runs that training never draws, for both kinds of depth."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from lbf_cli.sim import number
+from lbf_cli.trials import run_trials
+from lbf_common.files import write_atomic
+from lbf_sim.settings import check_output
+
+VERSION = 1
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--trials", type=number(int, 1, 10_000), default=25, metavar="N", help="runs (default: 25)")
+    add("--seed", type=number(int, 0, 10**9), default=0, metavar="N", help="any is held out")
+    add("--model", type=Path, metavar="FILE", help="an ONNX file (default: the shipped one)")
+    add("--json", type=Path, metavar="FILE", help="write the confusion matrices and recalls")
+
+
+def run(args: Namespace) -> int:
+    from lbf_classifier.model import SHIPPED
+    from lbf_training.classifier import scoring
+
+    if args.json:
+        check_output(args.json)
+    model = args.model or SHIPPED
+    scoring.load(model)  # a bad file is refused here, once, and not by every worker
+    jobs = [{"model": str(model), "seed": args.seed, "run": run} for run in range(args.trials)]
+    report = scoring.summarise(run_trials("classifier", scoring.score_run, jobs, [model]))
+    show(report)
+    if args.json:
+        document = json.dumps({"version": VERSION, "seed": args.seed, **report}, indent=2)
+        write_atomic(args.json, f"{document}\n".encode())
+    return 0
+
+
+def show(report: dict[str, Any]) -> None:
+    console, skills = Console(markup=False, highlight=False), report["skills"]
+    for kind, score in report["depth"].items():
+        table = Table("true \\ chosen", *skills, "recall", box=None)
+        for skill, row, recall in zip(skills, score["confusion"], score["recall"], strict=True):
+            table.add_row(skill, *map(str, row), "-" if recall is None else f"{recall:.1%}")
+        console.print(
+            f"{kind} depth: mean per-class recall {score['mean_recall']:.1%}", style="bold"
+        )
+        console.print(table)

@@ -1,0 +1,118 @@
+"""Where the robot stands among obstacles for each frame, and the skill that this calls for."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lbf_common.arrays import Array
+from lbf_description.cameras import camera_in_torso
+from lbf_description.robot import load_robot
+from lbf_sim.terrain import SIZES, Obstacle
+from lbf_skills.catalogue import load_catalogue
+from lbf_skills.sensed import heading, wrap
+
+SKILLS = ("walk", "get_down", "crawl", "get_up")
+CALLING_RANGE = 0.75  # m before a chair, within which it calls for getting down
+CALLING_OFFSET = 0.4  # m off its axis
+CALLING_ANGLE = math.radians(50)
+UPRIGHT = math.cos(math.radians(45))  # least vertical share of the torso's axis
+LOOKING_UP = math.sin(math.radians(15))  # least vertical share of the line of sight
+
+# m. Solid things reach seat height too, so that only room underneath makes a chair.
+HEIGHTS = {
+    "chair": (0.34, 0.49),
+    "wall": (0.08, 0.5),
+    "platform": (0.08, 0.45),
+    "stairs": (0.03, 0.06),
+}
+GAPS = (0.5, 1.3)  # m
+LANE_SPACING = 3.0  # m; out of the network's sight of each other
+# The obstacles that each lane opens with. Chairs named together touch.
+LANES = ((), ("chair",), ("chair", "chair"), ("wall",), ("platform",), ("stairs",))
+UPRIGHT_VISITS = (0.05, 0.45, 0.2, 0.1, 0.1, 0.1)
+CRAWLING_VISITS = (0.06, 0.55, 0.3, 0.03, 0.03, 0.03)
+
+
+class Lane(NamedTuple):
+    y: float
+    length: float  # of the obstacles that it opens with
+    obstacles: list[Obstacle]
+
+
+def lay_out(rng: np.random.Generator) -> list[Lane]:
+    """Short courses along x, side by side, most of them with one more obstacle at random."""
+    lanes = []
+    for index, types in enumerate(LANES):
+        y, length, obstacles = index * LANE_SPACING, 0.0, []
+        for kind in types:
+            obstacles.append(Obstacle(kind, length, y, 0.0, rng.uniform(*HEIGHTS[kind])))
+            length += obstacles[-1].length
+        if types and rng.random() < 0.7:
+            kind = str(rng.choice(list(HEIGHTS)))
+            place = (length + rng.uniform(*GAPS), y + rng.normal(0, 0.05), rng.normal(0, 0.1))
+            obstacles.append(Obstacle(kind, *place, rng.uniform(*HEIGHTS[kind])))
+        lanes.append(Lane(y, length, obstacles))
+    return lanes
+
+
+def _attitude(qpos: Array) -> Array:
+    return np.asarray(Rotation.from_quat(qpos[3:7], scalar_first=True).as_matrix())
+
+
+def _is_upright(qpos: Array) -> bool:
+    return bool(_attitude(qpos)[2, 2] > UPRIGHT)
+
+
+def situate(posture: Array, lanes: Sequence[Lane], rng: np.random.Generator) -> Array:
+    """The same height, tilt and limbs somewhere in a lane, with a gaze that the planner uses."""
+    upright = _is_upright(posture)
+    lane = lanes[rng.choice(len(lanes), p=UPRIGHT_VISITS if upright else CRAWLING_VISITS)]
+    opens_with_chair = bool(lane.obstacles) and lane.obstacles[0].type == "chair"
+    if upright:
+        leaving = rng.random() < 0.1
+        x = lane.length + rng.uniform(0.1, 0.3) if leaving else -rng.uniform(0.15, 1.3)
+        y, yaw = rng.normal(0, (0.12, 0.22) if rng.random() < 0.9 else (0.5, 1.0))
+    else:
+        x = rng.uniform(-0.4, lane.length + 0.25) if opens_with_chair else -rng.uniform(0.35, 1.0)
+        y, yaw = rng.normal(0, (0.025, 0.1))
+    turn = Rotation.from_euler("z", yaw - heading(_attitude(posture)))
+    attitude = turn * Rotation.from_quat(posture[3:7], scalar_first=True)
+    qpos = np.r_[x, lane.y + y, posture[2], attitude.as_quat(scalar_first=True), posture[7:]]
+    qpos[7:9] = _gaze("walk" if upright else "crawl", rng)
+    return qpos
+
+
+def _gaze(skill: str, rng: np.random.Generator) -> Array:
+    """Ahead; or, if the gait has such a gaze, over the shoulder or on the way there."""
+    gait, robot = load_catalogue()[skill].gait, load_robot()
+    assert gait
+    share = rng.choice([0.0, rng.random(), 1.0], p=[0.2, 0.15, 0.65])
+    gaze = np.add(gait.gaze, share * np.subtract(gait.gaze_overhead or gait.gaze, gait.gaze))
+    return np.asarray(rng.normal(gaze, 0.07).clip(robot.lower[:2], robot.upper[:2]))
+
+
+def label(qpos: Array, obstacles: Sequence[Obstacle]) -> str:
+    attitude = _attitude(qpos)
+    chairs = [obstacle for obstacle in obstacles if obstacle.type == "chair"]
+    if _is_upright(qpos):
+        calls = (_calls(chair, qpos[:2], float(heading(attitude))) for chair in chairs)
+        return "get_down" if any(calls) else "walk"
+    mount, optical = camera_in_torso(qpos[7], qpos[8])
+    eye = (qpos[:3] + attitude @ mount)[:2]
+    covered = any(_covers(chair, eye) for chair in chairs)
+    return "get_up" if (attitude @ optical)[2, 2] > LOOKING_UP and not covered else "crawl"
+
+
+def _calls(chair: Obstacle, torso: Array, facing: float) -> bool:
+    past, left = chair.to_local(torso)
+    squarely = abs(wrap(facing - chair.yaw)) < CALLING_ANGLE
+    return bool(-CALLING_RANGE < past < 0 and abs(left) < CALLING_OFFSET and squarely)
+
+
+def _covers(chair: Obstacle, eye: Array) -> bool:
+    """A seat just ahead counts too: rising there would strike it."""
+    past, left = chair.to_local(eye)
+    return bool(-0.08 < past < chair.length and abs(left) < SIZES["chair"].width)
