@@ -10,8 +10,13 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
-from lbf_bringup.environment import default_environment
-from lbf_bringup.graph import BRIDGE, SIMULATION, overrides_for, simulation_parameters
+from lbf_bringup.graph import (
+    BRIDGE,
+    SIMULATION,
+    overrides_for,
+    process_environment,
+    simulation_parameters,
+)
 from lbf_description.robot import load_robot
 from lbf_description.urdf import robot_urdf
 from lbf_sim.settings import Settings
@@ -60,7 +65,7 @@ def start_nodes(context: LaunchContext) -> list[Node]:
             package=entry.package,
             executable=entry.name,
             parameters=[simulation_parameters(), overrides_for(entry, {BRIDGE.name: given})],
-            additional_env={**default_environment(), "PYTHONUNBUFFERED": "1"},
+            additional_env=process_environment(),
             **common,
         )
         for entry in SIMULATION

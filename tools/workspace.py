@@ -6,6 +6,7 @@ Uses the standard library alone, since it runs before anything is installed.
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,7 +30,7 @@ NEEDS = {
 }
 # What a build depends on. Python files, and the content of the last two, are used in place.
 BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
-BUILD_NAMES = ("config/*.yaml", "launch/*.py")
+BUILD_NAMES = ("config/*", "launch/*.py")
 
 Step = Callable[[], int]  # returns its command's exit code
 
@@ -131,7 +132,10 @@ class Workspace:
         command += ["--merge-install", "--symlink-install", "--cmake-args", "-GNinja"]
         if not self.own_ros:
             command.append(f"-DCMAKE_PROJECT_INCLUDE={ROOT / 'tools' / 'ros_wheels.cmake'}")
-        return self._run("building the workspace; about a minute", command)
+        code = self._run("building the workspace; about a minute", command)
+        for node in self.install.glob("lib/lbf_*/*"):  # a #! line cannot name a path with spaces
+            node.write_text(re.sub(r'^#!".*', "#!/usr/bin/env python3", node.read_text()))
+        return code
 
     def _run(self, title: str, command: list[str]) -> int:
         """The child shares the lock, which therefore outlasts us if we are killed."""

@@ -7,8 +7,13 @@
   <license>MIT</license>
 
   <exec_depend>lbf_bringup</exec_depend>
+  <exec_depend>lbf_classifier</exec_depend>
   <exec_depend>lbf_common</exec_depend>
+  <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
+  <exec_depend>lbf_skills</exec_depend>
+  <exec_depend>lbf_training</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <test_depend>python3-pytest</test_depend>

@@ -6,6 +6,16 @@
   <maintainer email="lbf@example.org">the lbf authors</maintainer>
   <license>MIT</license>
 
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>lbf_common</exec_depend>
+  <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_interfaces</exec_depend>
+  <exec_depend>lbf_skills</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -4,11 +4,12 @@ import os
 from ctypes.util import find_library
 
 
-def default_environment() -> dict[str, str]:
-    """Ours, for those that the user has not set."""
+def default_environment(**more: str) -> dict[str, str]:
+    """Our values and `more`, for the variables that the user has not set."""
     defaults = {
         "OPENBLAS_NUM_THREADS": "1",  # our matrices are small, and idle threads spin
         # MuJoCo's default needs a display, and naming an absent library fails its import.
         "MUJOCO_GL": "egl" if find_library("EGL") else "disable",
+        **more,
     }
     return {name: value for name, value in defaults.items() if name not in os.environ}

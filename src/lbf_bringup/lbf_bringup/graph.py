@@ -8,6 +8,8 @@ from typing import Any
 
 from ament_index_python import get_package_share_directory
 
+from lbf_bringup.environment import default_environment
+
 Overrides = Mapping[str, Mapping[str, Any]]  # node name -> parameter -> value
 
 
@@ -32,7 +34,13 @@ SIMULATION = (BRIDGE, *AUTONOMY)
 
 
 def simulation_parameters() -> Path:
-    return Path(get_package_share_directory("lbf_bringup"), "config", "sim.yaml")
+    return _config("sim.yaml")
+
+
+def process_environment() -> dict[str, str]:
+    """The variables to add for a node in a process of its own."""
+    transport = str(_config("fastdds.xml"))
+    return default_environment(FASTRTPS_DEFAULT_PROFILES_FILE=transport, PYTHONUNBUFFERED="1")
 
 
 def overrides_for(entry: NodeEntry, overrides: Overrides) -> dict[str, Any]:
@@ -40,3 +48,7 @@ def overrides_for(entry: NodeEntry, overrides: Overrides) -> dict[str, Any]:
     bridge = overrides.get(BRIDGE.name, {})
     shared = {"robot": bridge["robot"]} if "robot" in bridge else {}
     return {**shared, **overrides.get(entry.name, {})}
+
+
+def _config(name: str) -> Path:
+    return Path(get_package_share_directory("lbf_bringup"), "config", name)

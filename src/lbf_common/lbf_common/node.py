@@ -172,6 +172,7 @@ def run_node(node_class: Callable[[], LbfNode]) -> int:
                 while not stops:  # the diagnostics timer ends each wait within a second
                     executor.spin_once()
             finally:
+                executor.shutdown()
                 node.destroy_node()
     except InputError as error:
         print(error, file=sys.stderr)
