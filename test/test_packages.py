@@ -1,0 +1,52 @@
+"""What each package declares, installs and imports."""
+
+import configparser
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from dependencies import needed_keys
+from runs import ROOT
+
+PACKAGES = {file.parent.name: file.parent for file in sorted(ROOT.glob("src/*/setup.py"))}
+OFF_THE_ROBOT = {"lbf_cli", "lbf_motion", "lbf_sim", "lbf_training"}
+
+
+def declared(name):
+    manifest = ElementTree.parse(PACKAGES[name] / "package.xml")
+    return {element.text for element in manifest.iter("exec_depend")}
+
+
+def loaded_by(modules):
+    script = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_package_xml_declares_what_the_source_imports(name):
+    assert needed_keys(PACKAGES[name]) - declared(name) == set()
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_data_files_are_installed(name):
+    setup, source = configparser.ConfigParser(), PACKAGES[name] / name
+    setup.read(PACKAGES[name] / "setup.cfg")
+    patterns = setup.get("options.package_data", name, fallback="").replace(",", " ").split()
+    installed = {file for pattern in patterns for file in source.glob(pattern)}
+    data = {file for file in source.rglob("*.*") if file.suffix not in (".py", ".pyc")}
+    assert data - installed == set()
+
+
+def test_the_robot_side_needs_no_simulator_and_no_torch():
+    names = sorted(PACKAGES.keys() - OFF_THE_ROBOT)
+    assert not OFF_THE_ROBOT & set().union(*map(declared, names))
+    files = [(name, file) for name in names for file in (PACKAGES[name] / name).glob("[!_]*.py")]
+    loaded = loaded_by(f"{name}.{file.stem}" for name, file in files)
+    assert "lbf_policy.node" in loaded
+    assert not loaded & {"mujoco", "torch", *OFF_THE_ROBOT}
+
+
+def test_a_simulated_run_needs_no_training_library():
+    modules = ["lbf_cli.sim", "lbf_cli.eval_courses", "lbf_cli.runner", "lbf_sim.node"]
+    assert not loaded_by(modules) & {"mink", "onnx", "torch"}

@@ -1,0 +1,60 @@
+"""The chair course from start to finish, and that how it is run changes nothing."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+from ament_index_python import get_package_prefix
+from runs import SEED, TIMEOUT, UNCHECKED, assert_same_as_reference, reference, running, simulate
+
+from lbf_bringup.graph import AUTONOMY, BRIDGE, process_environment, simulation_parameters
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_robot_crawls_under_the_chair_and_walks_on():
+    report = reference()
+    assert (report["exit_code"], report["finished"], report["falls"]) == (0, True, 0)
+    assert [(item["type"], item["cleared"]) for item in report["obstacles"]] == [("chair", True)]
+    skills = [run["name"] for run in report["skills"]]
+    assert skills == ["walk", "get_down", "crawl", "get_up", "walk"]
+    assert all(skill in report["output"] for skill in skills)
+
+
+def test_cpu_load_changes_nothing():
+    with ExitStack() as stack:
+        for _ in os.sched_getaffinity(0):
+            busy = f"import signal; signal.alarm({TIMEOUT})\nwhile True: pass"
+            stack.enter_context(running([sys.executable, "-c", busy]))
+        report = simulate()
+    assert_same_as_reference(report)
+
+
+def test_a_process_for_each_node_changes_nothing(tmp_path):
+    namespace, report = f"/test_{uuid4().hex}", tmp_path / "report.json"
+    environment = os.environ | process_environment() | UNCHECKED
+
+    def start(entry, *arguments):
+        program = Path(get_package_prefix(entry.package), "lib", entry.package, entry.name)
+        shared = ["--params-file", simulation_parameters(), "--remap", f"__ns:={namespace}"]
+        command = [program, "--ros-args", *shared, *arguments]
+        return stack.enter_context(running(command, env=environment, stderr=subprocess.PIPE))
+
+    with ExitStack() as stack:
+        # The bridge first: it has to wait for the others.
+        bridge = start(BRIDGE, "-p", f"seed:={SEED}", "-p", f"json:={report}")
+        others = [start(entry) for entry in AUTONOMY]
+        assert bridge.communicate(timeout=TIMEOUT)[1] == ""
+        assert bridge.returncode == reference()["exit_code"]
+        for process in others:
+            process.send_signal(signal.SIGINT)
+        for process in others:
+            assert process.communicate(timeout=20)[1] == ""
+            assert process.returncode == 0
+    assert_same_as_reference(json.loads(report.read_text()))

@@ -1,0 +1,93 @@
+"""When `./lbf` sets up again, and when it need not. pip and colcon are stood in for."""
+
+import shutil
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import module_from_spec, spec_from_file_location
+from time import sleep
+
+import pytest
+from runs import ROOT
+
+EVERYTHING = ["creating", "installing", "building"]
+
+
+class Clone:
+    def __init__(self, root):
+        self.root, self.steps, self.outcomes = root, [], {}
+        for folder in ("tools", "requirements", "src/lbf_interfaces"):
+            shutil.copytree(ROOT / folder, root / folder)
+
+    def prepare(self, *needs):
+        """The steps that it took."""
+        spec = spec_from_file_location("workspace", self.root / "tools/workspace.py")
+        spec.loader.exec_module(module := module_from_spec(spec))
+        workspace, before = module.Workspace({}), len(self.steps)
+        workspace._run = lambda title, _: self.pretend(workspace, title.split()[0])
+        workspace.prepare(["sim", *needs])
+        return self.steps[before:]
+
+    def pretend(self, workspace, step):
+        self.steps.append(step)
+        workspace.log.touch()
+        sleep(0.02)
+        if step == "creating":
+            shutil.rmtree(workspace.venv, ignore_errors=True)
+            workspace.python.parent.mkdir(parents=True)
+            workspace.python.touch()
+        return self.outcomes.pop(step, 0)
+
+
+@pytest.fixture
+def clone(tmp_path):
+    return Clone(tmp_path / "my clone")
+
+
+def test_only_what_changed_is_redone(clone):
+    assert clone.prepare() == EVERYTHING
+    assert clone.prepare() == []
+    assert clone.prepare("train") == ["installing"]
+    assert clone.prepare() == clone.prepare("train") == []
+    (clone.root / "src/lbf_interfaces/msg/New.msg").write_text("bool flag")
+    assert clone.prepare() == ["building"]
+
+
+def test_a_moved_clone_is_set_up_again(clone, tmp_path):
+    clone.prepare()
+    clone.root = clone.root.rename(tmp_path / "moved")
+    assert clone.prepare() == EVERYTHING
+
+
+@pytest.mark.parametrize(
+    ("step", "code", "redone"),
+    [
+        ("installing", 1, EVERYTHING[1:]),
+        ("installing", -signal.SIGKILL, EVERYTHING),
+        ("building", -signal.SIGKILL, EVERYTHING[2:]),
+    ],
+)
+def test_a_step_that_did_not_end_well_is_redone(clone, step, code, redone):
+    clone.outcomes[step] = code
+    with pytest.raises(Exception, match=r"setup\.log"):
+        clone.prepare()
+    assert clone.prepare() == redone
+
+
+def test_failing_to_add_a_library_leaves_the_simulator_usable(clone):
+    clone.prepare()
+    clone.outcomes["installing"] = 1
+    with pytest.raises(Exception, match="failed"):
+        clone.prepare("train")
+    assert clone.prepare() == []
+
+
+def test_commands_started_together_set_up_once(clone):
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: clone.prepare(), range(3)))
+    assert clone.steps == EVERYTHING
+
+
+def test_a_missing_compiler_is_named(clone, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(Exception, match=r"apt install g\+\+"):
+        clone.prepare()
