@@ -71,6 +71,10 @@ def fingerprint(inputs: Sequence[Path] = ()) -> str:
     return _digest(" ".join([*_libraries(), *contents]))
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _digest(content: str | bytes) -> str:
     return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
@@ -90,10 +94,9 @@ def _libraries() -> list[str]:
 @contextmanager
 def _workers() -> Iterator[ProcessPoolExecutor]:
     """A process a core. They are spawned, since neither ROS nor GL survives a fork."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     others = set(multiprocessing.active_children())
     context, ignore_ctrl_c = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(cores, context, signal.signal, ignore_ctrl_c) as pool:
+    with ProcessPoolExecutor(usable_cores(), context, signal.signal, ignore_ctrl_c) as pool:
         try:
             yield pool
         except BaseException:

@@ -32,25 +32,18 @@ class Fleet(ABC):
     """Joint targets in, true state out. Arrays have a leading axis of robots."""
 
     def __init__(self, members: Sequence[Member], models: list[mujoco.MjModel]) -> None:
-        self.size = len(members)
+        self.members, self.size = members, len(members)
         self.batch = Batch(models[0], self.size, nthread=1)
         self.batch.set_models(models)
         self.qpos, self.qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
-        self.push = self.batch.bind("xfrc_applied")[
-            :, TORSO, :3
-        ]  # N, in the world's axes
-        self.soles = self.batch.bind(
-            "site_xpos"
-        )  # (n, 4, 3), in the order of EFFECTORS
+        self.push = self.batch.bind("xfrc_applied")[:, TORSO, :3]  # N, in the world's axes
+        self.soles = self.batch.bind("site_xpos")  # (n, 4, 3), in the order of EFFECTORS
+        self.centre = self.batch.bind("subtree_com")[:, TORSO]  # of mass
         self._contacts = self.batch.bind("sensordata")
         self._substeps = round(TICK / models[0].opt.timestep)
         waist = WAIST_ROLL_PLAY * (np.array(JOINTS) == "waist_roll")
-        self._play = np.array(
-            [member.variation.backlash / 2 + waist for member in members]
-        )
-        self.slack = np.zeros(
-            (self.size, len(JOINTS))
-        )  # rad that a motor is ahead of its joint
+        self._play = np.array([member.variation.backlash / 2 + waist for member in members])
+        self.slack = np.zeros((self.size, len(JOINTS)))  # rad that a motor is ahead of its joint
         self.torques = np.zeros_like(self.slack)  # as a share of each servo's limit
         # N from the terrain, on: the whole robot, the head, then each of EFFECTORS.
         self.forces = np.zeros((self.size, self._contacts.shape[1] // 3))
@@ -86,9 +79,7 @@ class Fleet(ABC):
         return np.asarray(error - self.slack)
 
     def _force_sizes(self, contacts: Array) -> Array:
-        return np.asarray(
-            np.linalg.norm(contacts.reshape(*contacts.shape[:-1], -1, 3), axis=-1)
-        )
+        return np.asarray(np.linalg.norm(contacts.reshape(*contacts.shape[:-1], -1, 3), axis=-1))
 
 
 class FastFleet(Fleet):
@@ -113,17 +104,12 @@ class FastFleet(Fleet):
 class FineFleet(Fleet):
     """The physics of the bridge: short steps, and the whole servo law in each motor's own space."""
 
-    def __init__(
-        self, members: Sequence[Member], robot_model: Path | None = None
-    ) -> None:
+    def __init__(self, members: Sequence[Member], robot_model: Path | None = None) -> None:
         self.models = [fine_model(*member, robot_model) for member in members]
         super().__init__(members, self.models)
         banks = [member.variation.servos(member.robot) for member in members]
         self._servos = ServoBank(
-            *(
-                np.array([getattr(bank, f.name) for bank in banks])
-                for f in fields(ServoBank)
-            )
+            *(np.array([getattr(bank, f.name) for bank in banks]) for f in fields(ServoBank))
         )
         self._to_motor = np.array([member.robot.motor_from_joint for member in members])
         self._to_joint = np.array([member.robot.joint_from_motor for member in members])
@@ -136,9 +122,7 @@ class FineFleet(Fleet):
         hinges = members[0].robot.motors if self._geared else JOINTS
         self._dofs = np.array([self.models[0].joint(name).dofadr[0] for name in hinges])
         if self._geared:
-            self._play -= WAIST_ROLL_PLAY * (
-                np.array(JOINTS) == "waist_roll"
-            )  # it has its own
+            self._play -= WAIST_ROLL_PLAY * (np.array(JOINTS) == "waist_roll")  # it has its own
 
     @property
     def joints(self) -> Array:
@@ -158,12 +142,8 @@ class FineFleet(Fleet):
             self.batch.step()
             contacts[substep] = self._contacts
         if targets is not None:
-            driving = np.maximum(
-                self._servos.drive_limit(speed), self._servos.top_torque
-            )
-            self.torques = torque / np.where(
-                torque * speed > 0, driving, self._servos.brake_torque
-            )
+            driving = np.maximum(self._servos.drive_limit(speed), self._servos.top_torque)
+            self.torques = torque / np.where(torque * speed > 0, driving, self._servos.brake_torque)
         self.forces = self._force_sizes(contacts).max(axis=0)
 
     def _drive(self, targets: Array) -> tuple[Array, Array]:

@@ -59,9 +59,7 @@ class Variation:
         )
 
 
-def fast_model(
-    robot: Robot, boxes: Sequence[Box], variation: Variation
-) -> mujoco.MjModel:
+def fast_model(robot: Robot, boxes: Sequence[Box], variation: Variation) -> mujoco.MjModel:
     """Long steps, with each servo as a position actuator that MuJoCo integrates implicitly."""
     spec = mujoco.MjSpec.from_string(robot_mjcf(robot))
     servos = variation.servos(robot)
@@ -105,20 +103,11 @@ def _toddlerbot_spec(path: Path, robot: Robot) -> mujoco.MjSpec:
     missing += [name for name in ("torso", "head") if not spec.body(name)]
     missing += [] if spec.key("home") else ["the keyframe home"]
     if missing:
-        raise InputError(
-            f"{path}: has no {missing[0]}; give ToddlerBot's own robot file"
-        )
+        raise InputError(f"{path}: has no {missing[0]}; give ToddlerBot's own robot file")
     axes = [spec.joint(f"{side}_hip_roll").axis[0] for side in ("left", "right")]
-    gears = [
-        robot.joint_from_motor[JOINTS.index(f"{s}_hip_roll")].sum()
-        for s in ("left", "right")
-    ]
-    if (
-        axes[0] * axes[1] * gears[0] * gears[1] > 0
-    ):  # the one motor that the variants mount apart
-        raise InputError(
-            f"{path}: is not a {robot.variant}; name its variant with --robot"
-        )
+    gears = [robot.joint_from_motor[JOINTS.index(f"{s}_hip_roll")].sum() for s in ("left", "right")]
+    if axes[0] * axes[1] * gears[0] * gears[1] > 0:  # the one motor that the variants mount apart
+        raise InputError(f"{path}: is not a {robot.variant}; name its variant with --robot")
     for geom in spec.geoms:
         geom.conaffinity = int(geom.group == COLLISION_GROUP)
     return spec
@@ -141,9 +130,7 @@ def _compile(
             type=mujoco.mjtSensor.mjSENS_CONTACT,
             objtype=kind.mjOBJ_BODY,
             objname="world",
-            reftype=kind.mjOBJ_XBODY
-            if name == "torso"
-            else kind.mjOBJ_BODY,  # XBODY: the subtree
+            reftype=kind.mjOBJ_XBODY if name == "torso" else kind.mjOBJ_BODY,  # XBODY: the subtree
             refname=name,
             intprm=[force, net, 1],
         )
@@ -153,6 +140,7 @@ def _compile(
     spec.body("torso").mass += variation.payload
     spec.body("torso").ipos += variation.payload_shift
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND  # one robot is one island
     model = spec.compile()
     for field in (model.dof_damping, model.dof_armature, model.dof_frictionloss):
         field *= variation.losses

@@ -47,9 +47,7 @@ class Entry(Section):
 
     edge: Literal["near", "far"]
     distance: Span  # m before the edge; negative is past it
-    offset: float | None = Field(
-        None, gt=0
-    )  # m either side of its middle; anywhere if left out
+    offset: float | None = Field(None, gt=0)  # m either side of its middle; anywhere if left out
     angle_deg: float | None = Field(None, gt=0)  # either side of square
     height: Span | None = None  # m; the obstacles that the skill is fit for
 
@@ -82,16 +80,17 @@ class Skill(Section):
     then: str | None = None  # a skill that always follows
     training: Training = Training()
     interpolation: Interpolation = "smooth"
-    keyframes: (
-        Keyframes  # for a gait, one cycle on the spot, beginning and ending at rest
-    )
+    keyframes: Keyframes  # for a gait, one cycle on the spot, beginning and ending at rest
+
+    @property
+    def head_force(self) -> float:
+        """N that the terrain may put on the head. A fallen robot's head is already on the floor."""
+        return 30.0 if self.kind == "recovery" else 0.0
 
     @model_validator(mode="after")
     def _consistent(self) -> "Skill":
         if (self.kind == "gait") != (self.gait is not None):
-            raise ValueError(
-                "a skill has a `gait` section if, and only if, its kind is gait"
-            )
+            raise ValueError("a skill has a `gait` section if, and only if, its kind is gait")
         if self.gait and self.start != self.end:
             raise ValueError("a gait must start and end in the same pose")
         if self.terrain and not self.entry:
@@ -103,9 +102,7 @@ class Catalogue(dict[str, Skill]):
     """The skills of one folder, by name."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(
-            (p.stem, read_yaml(p, Skill)) for p in sorted(folder.glob("*.yaml"))
-        )
+        super().__init__((p.stem, read_yaml(p, Skill)) for p in sorted(folder.glob("*.yaml")))
         self.folder = folder
         for name, skill in self.items():
             if skill.then and skill.then not in self:
@@ -120,10 +117,12 @@ class Catalogue(dict[str, Skill]):
 
     def starting_in(self, pose: str, kind: str) -> str | None:
         """The skill of this kind that begins in `pose`, if there is one."""
-        return next(
-            (n for n, s in self.items() if (s.start, s.kind) == (pose, kind)), None
-        )
+        return next((n for n, s in self.items() if (s.start, s.kind) == (pose, kind)), None)
 
 
-def load_catalogue(folder: Path = SHIPPED) -> Catalogue:
-    return Catalogue(folder)
+def load_catalogue(folder: Path | str | None = None) -> Catalogue:
+    """The skills in `folder`, or else the shipped ones."""
+    catalogue = Catalogue(Path(folder or SHIPPED))
+    if not catalogue:
+        raise InputError(f"{folder}: no skills here; expected a folder of NAME.yaml and NAME.onnx")
+    return catalogue

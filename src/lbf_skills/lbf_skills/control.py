@@ -2,7 +2,7 @@
 
 The network does not command the joints by itself. It corrects a reference motion:
 
-    target = reference command + action scale × low-passed action
+    target = reference command + action scale * low-passed action
 """
 
 from typing import Literal
@@ -12,17 +12,16 @@ from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_common.files import Section
-from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK, Robot
+from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK
 from lbf_skills.catalogue import Speeds
-from lbf_skills.sensed import Sensed, wrap
+from lbf_skills.sensed import Sensed, wrap, yaw_between
 
 NECK = GROUPS["neck"]
 MAX_JOINT_STEP = 0.16  # rad a tick: just above the fastest servo
 MAX_NECK_STEP = 0.06  # rad a tick; any faster and the images blur
-BLEND = (
-    0.88  # share of the gap to the previous skill's target that is left after each tick
-)
+BLEND = 0.88  # share of the gap to the previous skill's target that is left after each tick
 ACCELERATION = np.array([0.6, 0.4, 4.0])  # m/s², m/s², rad/s²
+TOPPLED = 0.9  # rad from where a skill expects gravity; past it, carrying on only thrashes
 STEPPING_RAMP = 0.2  # s between standing still and a full step height
 
 
@@ -31,7 +30,8 @@ class Reference(Section):
 
     commands: list[list[float]]
     joints: list[list[float]]
-    quaternions: list[list[float]]  # the torso's, w first
+    positions: list[list[float]]  # the torso's, m
+    quaternions: list[list[float]]  # w first
     stride: list[list[list[float]]] = []  # gaits only; see Motion
 
 
@@ -70,9 +70,7 @@ class PolicySpec(Section):
 class Controller:
     """Runs one skill on `size` robots. Each tick: `observe`, the network, then `act`."""
 
-    def __init__(
-        self, spec: PolicySpec, lower: Array, upper: Array, size: int = 1
-    ) -> None:
+    def __init__(self, spec: PolicySpec, lower: Array, upper: Array, size: int = 1) -> None:
         self.spec, self._lower, self._upper = spec, lower, upper
         reference = spec.reference
         self._commands, self._joints = (
@@ -80,13 +78,9 @@ class Controller:
             np.array(reference.joints),
         )
         self._stride = np.array(reference.stride)
-        self._attitudes = Rotation.from_quat(
-            reference.quaternions, scalar_first=True
-        ).as_matrix()
+        self._attitudes = Rotation.from_quat(reference.quaternions, scalar_first=True).as_matrix()
         self.length = len(self._commands)
-        self._bumps = _phase_bumps(
-            self.length, spec.phase_bumps, periodic=bool(spec.speeds)
-        )
+        self._bumps = _phase_bumps(self.length, spec.phase_bumps, periodic=bool(spec.speeds))
         self._residual = [JOINTS.index(name) for name in spec.residual_joints]
         self._layout = [name for name, _ in spec.layout()]
         self._max_step = np.full(len(JOINTS), MAX_JOINT_STEP)
@@ -94,28 +88,20 @@ class Controller:
 
         self.frame = np.zeros(size, int)
         self.heading = np.zeros(size)  # rad from the IMU's frame to the motion's
-        self.velocity = np.zeros(
-            (size, 3)
-        )  # the command, after limits on size and change
+        self.velocity = np.zeros((size, 3))  # the command, after limits on size and change
         self.stepping = np.zeros(size)  # 0 standing still, 1 in full gait
         self.action = np.zeros((size, len(self._residual)))  # low-passed
         self.targets = np.zeros((size, len(JOINTS)))
         self._blend = np.zeros_like(self.targets)
         self._gaze = np.zeros((size, 2))
 
-    @classmethod
-    def for_robot(cls, spec: PolicySpec, robot: Robot) -> "Controller":
-        return cls(spec, robot.lower, robot.upper)
-
-    def start(
-        self, ids: Array, targets: Array, attitude: Array, frame: Array | int = 0
-    ) -> None:
+    def start(self, ids: Array, targets: Array, attitude: Array, frame: Array | int = 0) -> None:
         """Take over from `targets`, the last ones sent, keeping the present heading."""
         self.frame[ids], self.targets[ids] = frame, targets
         self.velocity[ids] = self.stepping[ids] = self.action[ids] = 0.0
         self._blend[ids] = targets - self._commands[frame]
         self._blend[ids, NECK] = 0.0  # the neck has its speed limit instead
-        self.heading[ids] = _yaw_between(attitude, self._attitudes[frame])
+        self.heading[ids] = yaw_between(attitude, self._attitudes[frame])
 
     def observe(self, sensed: Sensed, velocity: Array, gaze: Array) -> Array:
         """The network's input. A one-shot skill ignores `velocity` and `gaze`."""
@@ -132,14 +118,10 @@ class Controller:
             terms["phase"] = terms["phase"] * self.stepping[:, None]
             terms["velocity_command"] = np.column_stack([self.velocity, self.stepping])
         else:
-            terms["heading_error"] = np.clip(
-                self.heading_error(sensed.attitude), -1, 1
-            )[:, None]
+            terms["heading_error"] = np.clip(self.heading_error(sensed.attitude), -1, 1)[:, None]
             terms["gravity"] = sensed.gravity - self.expected_gravity
         terms["joint_offsets"] = sensed.joints - self.expected_joints
-        return np.concatenate(
-            [terms[name] for name in self._layout], axis=1, dtype=np.float32
-        )
+        return np.concatenate([terms[name] for name in self._layout], axis=1, dtype=np.float32)
 
     def act(self, action: Array) -> Array:
         """Joint targets, bounded in range and in step. Moves on to the next tick."""
@@ -167,16 +149,12 @@ class Controller:
         return np.asarray(-self._attitudes[self.frame, 2])
 
     def heading_error(self, attitude: Array) -> Array:
-        return wrap(_yaw_between(attitude, self._attitudes[self.frame]) - self.heading)
+        return wrap(yaw_between(attitude, self._attitudes[self.frame]) - self.heading)
 
     def _follow(self, command: Array) -> None:
-        self.velocity += np.clip(
-            command - self.velocity, -ACCELERATION * TICK, ACCELERATION * TICK
-        )
+        self.velocity += np.clip(command - self.velocity, -ACCELERATION * TICK, ACCELERATION * TICK)
         moving = (np.abs(self.velocity) > 1e-4).any(axis=1)
-        self.stepping = np.clip(
-            self.stepping + np.where(moving, TICK, -TICK) / STEPPING_RAMP, 0, 1
-        )
+        self.stepping = np.clip(self.stepping + np.where(moving, TICK, -TICK) / STEPPING_RAMP, 0, 1)
 
     def _at_speed(self, table: Array) -> Array:
         """This tick's row. A gait's fades to rest when stopped, and strides with the command."""
@@ -186,13 +164,6 @@ class Controller:
             row = rest + self.stepping[:, None] * (row - rest)
             row += (self.velocity[:, None] @ self._stride[self.frame])[:, 0]
         return np.asarray(row)
-
-
-def _yaw_between(attitude: Array, reference: Array) -> Array:
-    """The turn about the vertical that brings `reference` closest to `attitude`, in any pose."""
-    delta = attitude @ np.swapaxes(reference, -1, -2)
-    sin, cos = delta[..., 1, 0] - delta[..., 0, 1], delta[..., 0, 0] + delta[..., 1, 1]
-    return np.asarray(np.arctan2(sin, cos))
 
 
 def _phase_bumps(length: int, count: int, periodic: bool) -> Array:

@@ -38,9 +38,7 @@ class Torso(Point):
 class Limb(Point):
     """The middle of a palm or sole. Whatever is left out stays as it was, so `{}` holds it."""
 
-    pitch_deg: float | None = (
-        None  # 0 is flat; positive points the toes or fingers down
-    )
+    pitch_deg: float | None = None  # 0 is flat; positive points the toes or fingers down
     loose: bool = False  # only the position matters
 
 
@@ -86,13 +84,9 @@ def _in_order(keyframes: list[Keyframe]) -> list[Keyframe]:
     names: list[str] = []
     for i, keyframe in enumerate(keyframes):
         if i and keyframe.time < keyframes[i - 1].time + 0.0199:
-            raise ValueError(
-                f"time {keyframe.time} must be 0.02 s or more after the one before"
-            )
+            raise ValueError(f"time {keyframe.time} must be 0.02 s or more after the one before")
         if (base := keyframe.like or keyframe.mirror) and base not in names:
-            raise ValueError(
-                unknown_name("earlier keyframe", base, filter(None, names))
-            )
+            raise ValueError(unknown_name("earlier keyframe", base, filter(None, names)))
         names.append(keyframe.name)
     return keyframes
 

@@ -36,7 +36,5 @@ class Motion:
     def load(cls, path: Path) -> "Motion":
         with np.load(path, allow_pickle=False) as arrays:
             if arrays["version"] != VERSION:
-                raise InputError(
-                    f"{path}: motion format {arrays['version']}; expected {VERSION}"
-                )
+                raise InputError(f"{path}: motion format {arrays['version']}; expected {VERSION}")
             return cls(*(arrays[field.name] for field in fields(cls)))

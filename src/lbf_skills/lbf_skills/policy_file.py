@@ -22,30 +22,21 @@ class Policy:
     def __init__(self, path: Path, robot: Robot) -> None:
         self._session = open_network(path)
         try:
-            stored = json.loads(
-                self._session.get_modelmeta().custom_metadata_map[METADATA_KEY]
-            )
+            stored = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
         except (KeyError, ValueError) as error:
-            raise InputError(
-                f"{path}: not an lbf policy; make one with `lbf train`"
-            ) from error
+            raise InputError(f"{path}: not an lbf policy; make one with `lbf train`") from error
         self.spec = spec = validate(stored, PolicySpec, str(path))
 
         if robot.variant not in spec.robots:
             trained = ", ".join(spec.robots)
-            raise InputError(
-                f"{path}: trained for {trained}, but the robot is a {robot.variant}"
-            )
+            raise InputError(f"{path}: trained for {trained}, but the robot is a {robot.variant}")
         ports = [*self._session.get_inputs(), *self._session.get_outputs()]
         widths = [
             (INPUT, sum(n for _, n in spec.layout())),
             (OUTPUT, len(spec.residual_joints)),
         ]
         ticks, reference = len(spec.reference.commands), spec.reference
-        rows = [
-            {len(row) for row in table}
-            for table in (reference.commands, reference.joints)
-        ]
+        rows = [{len(row) for row in table} for table in (reference.commands, reference.joints)]
         lengths = [
             len(reference.joints),
             len(reference.quaternions),
@@ -66,9 +57,7 @@ class Policy:
             ("reference lengths", [ticks, ticks, ticks * bool(spec.speeds)], lengths),
         ):
             if expected != found:
-                raise InputError(
-                    f"{path}: {what}: expected {expected}, found {found}; retrain it"
-                )
+                raise InputError(f"{path}: {what}: expected {expected}, found {found}; retrain it")
 
     def __call__(self, observation: Array) -> Array:
         return np.asarray(self._session.run(None, {INPUT: observation})[0])

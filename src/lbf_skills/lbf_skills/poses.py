@@ -19,12 +19,12 @@ def _both_sides(angles: dict[str, float]) -> dict[str, float]:
     """`knee` stands for both knees, unless one of them is named as well."""
     spelt_out = {}
     for name, angle in angles.items():
+        if abs(angle) > 2 * np.pi:
+            raise ValueError(f"{name} is {angle:g}; joint angles are in radians")
         if f"left_{name}" in JOINTS:
             spelt_out |= {f"{side}_{name}": angle for side in SIDES}
         elif name not in JOINTS:
-            known = dict.fromkeys(
-                j.removeprefix("left_").removeprefix("right_") for j in JOINTS
-            )
+            known = dict.fromkeys(j.removeprefix("left_").removeprefix("right_") for j in JOINTS)
             raise ValueError(unknown_name("joint", name, known))
     return spelt_out | {name: angle for name, angle in angles.items() if name in JOINTS}
 
@@ -34,9 +34,7 @@ JointAngles = Annotated[dict[str, float], AfterValidator(_both_sides)]
 
 def with_angles(joints: Array, angles: dict[str, float]) -> Array:
     """A copy of `joints` with the named ones replaced."""
-    return np.array(
-        [angles.get(name, angle) for name, angle in zip(JOINTS, joints, strict=True)]
-    )
+    return np.array([angles.get(name, angle) for name, angle in zip(JOINTS, joints, strict=True)])
 
 
 def attitude_of(yaw_deg: float, pitch_deg: float, roll_deg: float) -> Rotation:
@@ -66,16 +64,11 @@ class Poses:
         self.by_name = poses
         self._names = np.array([*poses, ""])
         listed, anywhere = list(poses.values()), np.full(len(JOINTS), np.inf)
-        up = [
-            attitude_of(0, pose.pitch_deg, pose.roll_deg).as_matrix()[2]
-            for pose in listed
-        ]
+        up = [attitude_of(0, pose.pitch_deg, pose.roll_deg).as_matrix()[2] for pose in listed]
         self._gravity = -np.array(up)
         self._tilt_tolerance = np.radians([pose.tilt_tolerance_deg for pose in listed])
         self._joints = np.array([self.joints(name) for name in poses])
-        self._tolerance = np.array(
-            [with_angles(anywhere, pose.joint_tolerance) for pose in listed]
-        )
+        self._tolerance = np.array([with_angles(anywhere, pose.joint_tolerance) for pose in listed])
 
     def joints(self, name: str) -> Array:
         return with_angles(np.zeros(len(JOINTS)), self.by_name[name].joints)
@@ -85,6 +78,10 @@ class Poses:
         fits = angle_between(gravity, self._gravity) <= self._tilt_tolerance
         fits &= (np.abs(joints - self._joints) <= self._tolerance).all(axis=1)
         return str(self._names[np.append(fits, True).argmax()])
+
+    def fit(self, name: str, gravity: Array, joints: Array) -> Array:
+        """For each of several robots, whether it is recognised to be in this pose."""
+        return np.array([self.recognise(*row) == name for row in zip(gravity, joints, strict=True)])
 
 
 @cache

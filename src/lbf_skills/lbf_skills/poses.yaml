@@ -10,12 +10,12 @@ poses:
     joint_tolerance: {hip_pitch: 0.8, hip_roll: 0.5, knee: 1.1}
 
   crawling:  # on hands and feet, knees clear of the floor
-    pitch_deg: 75
+    pitch_deg: 78
     tilt_tolerance_deg: 22
     joints:
-      {neck_pitch: -0.55, hip_pitch: -1.85, hip_roll: 0.1, knee: 1.75, ankle_pitch: -1.2,
-       shoulder_pitch: -0.9, shoulder_roll: 0.087, shoulder_yaw: 1.570796,
-       elbow_roll: -0.9, elbow_yaw: -1.570796, wrist_pitch: 0.5}
+      {neck_pitch: -0.55, hip_pitch: -2.006, knee: 1.705, ankle_pitch: -1.06,
+       shoulder_pitch: -0.994, shoulder_roll: 0.093, shoulder_yaw: 1.576,
+       elbow_roll: -0.867, elbow_yaw: -1.538, wrist_pitch: 0.501, wrist_roll: -0.073}
     joint_tolerance: {hip_pitch: 0.65, knee: 0.75, shoulder_pitch: 0.75, elbow_roll: 0.9}
 
   seated:

@@ -13,9 +13,7 @@ class Sensed:
 
     joints: Array  # (n, 30) rad
     joint_speeds: Array  # (n, 30) rad/s
-    attitude: (
-        Array  # (n, 3, 3): torso to a level frame whose yaw is arbitrary but fixed
-    )
+    attitude: Array  # (n, 3, 3): torso to a level frame whose yaw is arbitrary but fixed
     body_rate: Array  # (n, 3) rad/s about the torso's axes
 
     @property
@@ -31,6 +29,13 @@ def heading(attitude: Array) -> Array:
     pose that the robot travels in, so the heading is taken square to it.
     """
     return np.asarray(np.arctan2(-attitude[..., 0, 1], attitude[..., 1, 1]))
+
+
+def yaw_between(attitude: Array, reference: Array) -> Array:
+    """The turn about the vertical that brings `reference` closest to `attitude`, in any pose."""
+    delta = attitude @ np.swapaxes(reference, -1, -2)
+    sin, cos = delta[..., 1, 0] - delta[..., 0, 1], delta[..., 0, 0] + delta[..., 1, 1]
+    return np.asarray(np.arctan2(sin, cos))
 
 
 def wrap(angle: Array | float) -> Array:

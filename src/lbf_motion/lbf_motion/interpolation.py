@@ -1,0 +1,96 @@
+"""Poses at their arrival times, to a motion with a row for every tick."""
+
+import mink
+import mujoco
+import numpy as np
+from scipy.interpolate import PchipInterpolator, make_interp_spline
+
+from lbf_common.arrays import Array
+from lbf_description.robot import EFFECTORS, JOINTS, TICK
+from lbf_motion.ik import Goal, Solver
+from lbf_motion.posing import Posed, pose_keyframes
+from lbf_skills.catalogue import Skill
+from lbf_skills.motion import Motion
+
+LEAD_TICKS = 2  # commands run this far ahead of the poses, for the delay and the servos' lag
+ON_FLOOR = 0.002  # m
+STRIDE_PROBE = np.array([0.1, 0.05, 0.5])  # m/s, m/s, rad/s at which a gait's stride is measured
+
+
+def interpolate(skill: Skill) -> Motion:
+    """The keyframes as a motion. It is only kinematic: physics has had no say yet."""
+    solver = Solver()
+    posed = pose_keyframes(skill.keyframes, skill.start, solver)
+    # A gait's last keyframe is the next cycle's first.
+    times = np.arange(round(posed[-1].time / TICK) + (not skill.gait)) * TICK
+    goals = _goals(posed, times, skill.interpolation == "smooth", solver)
+    qpos = np.array(
+        [solver.solve(goal, goal.qpos, 8) if goal.limbs else goal.qpos for goal in goals]
+    )
+
+    def ahead(ticks: int) -> Array:
+        rows = np.arange(len(qpos)) + ticks
+        return np.asarray(rows % len(qpos) if skill.gait else np.minimum(rows, len(qpos) - 1))
+
+    qvel = np.zeros((len(qpos), solver.model.nv))
+    for velocity, now, then in zip(qvel, qpos, qpos[ahead(1)], strict=True):
+        mujoco.mj_differentiatePos(solver.model, velocity, TICK, now, then)
+    soles = np.array([[pose.translation() for pose in solver.limbs(q).values()] for q in qpos])
+    stride = _stride(qpos, soles, solver) if skill.gait else np.zeros((len(qpos), 3, len(JOINTS)))
+    centre = np.array([solver.centre(q) for q in qpos])
+    return Motion(qpos[ahead(LEAD_TICKS), 7:], qpos, qvel, soles, centre, stride[ahead(1)])
+
+
+def _goals(posed: list[Posed], times: Array, smooth: bool, solver: Solver) -> list[Goal]:
+    """The torso, the joints and each limb are interpolated apart; IK then reconciles them."""
+    arrivals = np.array([keyframe.time for keyframe in posed])
+
+    def between(rows: Array, quaternion: slice) -> Array:
+        turns = rows[:, quaternion]
+        flips = np.sign((turns[1:] * turns[:-1]).sum(axis=1))  # q and -q are one attitude
+        turns[1:] *= np.cumprod(np.where(flips < 0, -1, 1))[:, None]
+        if smooth:
+            # PCHIP never overshoots a keyframe. Repeating the ends makes it start and stop at rest.
+            padded = np.r_[-1.0, arrivals, arrivals[-1] + 1]
+            values = PchipInterpolator(padded, np.vstack([rows[0], rows, rows[-1]]))(times)
+        else:
+            values = make_interp_spline(arrivals, rows, k=1)(times)
+        values[:, quaternion] /= np.linalg.norm(values[:, quaternion], axis=1, keepdims=True)
+        return np.asarray(values)
+
+    qpos = between(np.array([keyframe.qpos for keyframe in posed]), slice(3, 7))
+    poses = [solver.limbs(keyframe.qpos) for keyframe in posed]
+    paths = {n: between(np.array([p[n].wxyz_xyz for p in poses]), slice(4)) for n in EFFECTORS}
+    heading_for = np.minimum(np.searchsorted(arrivals, times - 1e-9), len(posed) - 1)
+    goals = []
+    for tick, keyframe in enumerate(posed[i] for i in heading_for):
+        limbs = {name: mink.SE3(paths[name][tick]) for name in sorted(keyframe.placed)}
+        goals.append(Goal(qpos[tick], np.ones(3), limbs, keyframe.loose))
+    return goals
+
+
+def _stride(qpos: Array, soles: Array, solver: Solver) -> Array:
+    """How a cycle on the spot must change to travel: planted limbs slide back under the body."""
+    down = soles[..., 2] < ON_FLOOR
+    stepping = np.flatnonzero(down.any(axis=0) & ~down.all(axis=0))
+    pivot = soles[0, stepping].mean(axis=0)
+    travel = {}  # s: a limb's displacement per unit of speed
+    for i in stepping:
+        # It swings forward fastest when highest, so a late lift-off does not drag it.
+        swing = np.sqrt(np.maximum(soles[:, i, 2] - ON_FLOOR, 0))
+        path = TICK * np.cumsum(swing / swing.mean() - 1)
+        travel[i] = path - path.mean()
+
+    def shifted(tick: int, speed: Array) -> Array:
+        limbs, moved = solver.limbs(qpos[tick]), {}
+        for i in stepping:
+            forward, sideways, turn = speed * travel[i][tick]
+            spin = mink.SO3.from_z_radians(turn)
+            shift = pivot - spin.apply(pivot) + [forward, sideways, 0]
+            move = mink.SE3.from_rotation_and_translation(spin, shift)
+            moved[EFFECTORS[i]] = move @ limbs[EFFECTORS[i]]
+        return solver.solve(Goal(qpos[tick], np.full(3, 10.0), moved), qpos[tick], 4)[7:]
+
+    probes = np.diag(STRIDE_PROBE)
+    changes = [[shifted(t, p) - shifted(t, -p) for p in probes] for t in range(len(qpos))]
+    return np.asarray(np.array(changes) / (2 * STRIDE_PROBE[:, None]))

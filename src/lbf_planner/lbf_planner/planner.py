@@ -1,0 +1,152 @@
+"""Decides, every tick, which skill runs and what it is told. It knows no skill by name."""
+
+import math
+from dataclasses import replace
+from itertools import compress
+
+from lbf_planner.falls import FallDetector, why_not_get_up
+from lbf_planner.inputs import Body, Decision, Frame, Place, Settings
+from lbf_planner.selection import Selector
+from lbf_planner.tracking import Surroundings
+from lbf_planner.travel import Travel
+from lbf_skills.catalogue import Catalogue
+from lbf_skills.poses import load_poses
+
+SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
+
+
+class Planner:
+    """One spell of autonomy. The course is the line that the robot first faces along."""
+
+    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
+        self._catalogue, self._settings = catalogue, settings
+        self.selector = Selector(settings)
+        self.skill = ""  # in control, or about to be
+        self.reason = ""  # for the last switch
+        self.gaze = (0.0, 0.0)
+        self._falls, self._surroundings = FallDetector(settings), Surroundings()
+        self._course: Place | None = None
+        self._travel: Travel | None = None  # while a gait runs
+        self._travel_began = 0.0
+        self._wanted = ""  # Algorithm 1's choice
+        self._frame: Frame | None = None
+        self._waiting = False  # for the outcome of a goal
+        self._down = False
+        self._setbacks: list[Place] = []  # where it has fallen or failed lately
+        self._given_up = ""
+
+    def see(self, frame: Frame) -> None:
+        """Take in a frame. Those from before or during a one-shot skill only confirm falls."""
+        self._frame = frame
+        if not (self._travel and frame.scores and frame.time >= self._travel_began):
+            return
+        self._surroundings.see(frame)
+        self._travel.see(frame)
+        choice = self.selector.select(frame.scores, self._wanted)
+        if (
+            choice in self._catalogue
+            and self._catalogue[choice].start == self._catalogue[self.skill].end
+        ):
+            self._wanted = choice
+
+    def tick(self, body: Body) -> Decision:
+        self._course = self._course or body.place
+        self._surroundings.move(body.time, body.place)
+        if self._given_up:
+            return Decision(halted=self._given_up)
+        if self._falls.fallen(body, self._frame) and not self._down:
+            self._down, self._travel, self._waiting = True, None, False
+            self._setback(body)
+        toppling = body.tilt_error > self._settings.fall_tilt and not self._down
+        if body.goal == "running" or toppling:
+            return Decision()
+        if self._waiting:
+            self._waiting = False
+            if follower := self._conclude(body):
+                return self._start(follower, f"it follows {self.skill}")
+        if len(self._setbacks) > self._settings.retries:
+            return self._give_up(f"failed {len(self._setbacks)} times at the same place")
+        if self._down or not body.skill or not self._catalogue[body.skill].gait:
+            self._travel = None
+            return self._get_going(body)
+        if not self._travel or body.skill != self.skill:
+            self._begin_travel(body)
+        return self._drive(body)
+
+    def _setback(self, body: Body) -> None:
+        gaps = [math.dist((p.x, p.y), (body.place.x, body.place.y)) for p in self._setbacks]
+        self._setbacks = [*compress(self._setbacks, [gap < SAME_PLACE for gap in gaps]), body.place]
+
+    def _conclude(self, body: Body) -> str | None:
+        """Book the outcome of the last goal. Returns the skill that is chained to it."""
+        skill = self._catalogue[self.skill]
+        if body.goal != "succeeded":
+            self._setback(body)
+            return None
+        if skill.kind == "recovery":
+            self._surroundings.forget()  # odometry means little through a fall
+        return skill.then
+
+    def _get_going(self, body: Body) -> Decision:
+        """Start the gait of the pose that the robot is in, or get up."""
+        if self._down and not body.still:
+            return Decision()
+        if gait := self._catalogue.starting_in(body.pose, "gait"):
+            return self._start(gait, f"the robot is {body.pose}")
+        if not body.pose:
+            return Decision(halted="the robot is in no known pose")
+        state = (
+            f"fell and lies {body.pose}"
+            if load_poses().by_name[body.pose].fallen
+            else f"is {body.pose}"
+        )
+        if place := why_not_get_up(self._surroundings.edges(body.place)):
+            return self._give_up(f"the robot {state} {place}, where getting up is not safe")
+        if recovery := self._catalogue.starting_in(body.pose, "recovery"):
+            return self._start(recovery, f"the robot {state}")
+        return self._give_up(f"the robot {state}, and no skill gets up from there")
+
+    def _begin_travel(self, body: Body) -> None:
+        gait = self._catalogue[body.skill].gait
+        assert gait
+        if body.skill != self.skill:
+            self.reason = "it was started from outside"
+        self._travel, self._travel_began = Travel(gait, self._surroundings), body.time
+        self.skill = self._wanted = body.skill
+        self.gaze = gait.gaze
+        self.selector.forget()
+
+    def _drive(self, body: Body) -> Decision:
+        assert self._travel and self._course
+        if not self._frame or body.time - self._frame.time > self._settings.depth_timeout:
+            return Decision(halted="depth is stale" if self._frame else "waiting for depth")
+        if not self._frame.scores:
+            return Decision(halted="the cameras see nothing usable")
+        if not self.selector.smoothed:
+            return Decision()  # nothing has been seen from this pose yet
+
+        wanted, scale = self._catalogue[self._wanted], self._settings.speed_scale
+        if self._wanted == self.skill:
+            decision = self._travel.cruise(body, self._course, scale)
+        elif wanted.entry:
+            decision = self._travel.approach(body, self._wanted, wanted.entry, self._course, scale)
+        else:
+            decision = Decision(start=self._wanted)
+        self.gaze = self._travel.gaze
+        if not decision.start:
+            return decision
+        if edge := self._travel.edge:  # obstacles mark the course better than odometry does
+            self._course = replace(edge.place, heading=self._course.heading)
+        score = self.selector.smoothed.get(decision.start, 0.0)
+        return self._start(decision.start, f"seen with confidence {score:.2f}", decision.heading)
+
+    def _start(self, skill: str, reason: str, heading: float | None = None) -> Decision:
+        self.skill, self.reason, self._waiting = skill, reason, True
+        self._down, self._travel = False, None
+        if gait := self._catalogue[skill].gait:
+            self.gaze = gait.gaze
+        return Decision(start=skill, heading=heading)
+
+    def _give_up(self, reason: str) -> Decision:
+        self._given_up = reason
+        return Decision(halted=reason)

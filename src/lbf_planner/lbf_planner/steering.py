@@ -1,0 +1,64 @@
+"""Velocity commands that follow a line, and that stop in a skill's entry window."""
+
+import math
+
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_planner.inputs import Edge, Place
+from lbf_skills.catalogue import Entry
+from lbf_skills.sensed import turn
+
+CLOSING_RATE = 1.8  # m/s for each metre still to go
+SIDESTEP_RATE = 1.5
+TURN_RATE = 2.5  # rad/s for each radian off
+CUT_IN = 2.0  # rad towards the line for each metre off it
+MAX_CUT_IN = 0.35  # rad
+SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the edge
+MARGIN = 0.05  # m; aim at most this far into the window
+AIM = 0.6  # stop within this share of the window, since the last steps scatter
+SMOOTHING = 0.12  # a tick; takes out the gait's sway
+
+
+def follow(offset: Array, speed: float, to_go: float = math.inf) -> Array:
+    """Travel along a line from which the robot is `offset`, and stop square after `to_go` m."""
+    _, left, angle = offset
+    cut_in = np.clip(-CUT_IN * left, -MAX_CUT_IN, MAX_CUT_IN)
+    angle_error = cut_in * np.clip(to_go / SQUARE_WITHIN - 0.2, 0, 1) - angle
+    along = min(speed, CLOSING_RATE * to_go)
+    sideways = np.clip(-SIDESTEP_RATE * left, -speed / 3, speed / 3)
+    facing = np.clip(1.5 - 2 * abs(angle_error), 0, 1)  # when far off, turn on the spot first
+    return np.r_[facing * turn(np.array([along, sideways]), -angle), TURN_RATE * angle_error]
+
+
+class Approach:
+    """Slows, squares up and stops. `arrived` is true once the robot is at rest in the window."""
+
+    def __init__(self, entry: Entry) -> None:
+        low, high = entry.distance
+        margin = min(MARGIN, (high - low) / 2)
+        self._entry, self._aim = entry, (low + (1 - AIM) * margin, high - (1 - AIM) * margin)
+        self._stop = low + margin, high - margin
+        self._sway_free: Array | None = None
+        self._stopping = False
+        self.arrived = False
+
+    def steer(self, edge: Edge, place: Place, still: bool, speed: float) -> Array:
+        offset = edge.place.offset_of(place)
+        if math.isnan(edge.width):
+            offset[1] = 0.0  # any point of it will do
+        if self._sway_free is None:
+            self._sway_free = offset.copy()
+        self._sway_free += SMOOTHING * (offset - self._sway_free)
+        distance, entry = -offset[0], self._entry
+        slack = np.array([entry.offset or math.inf, math.radians(entry.angle_deg or math.inf)])
+        misfit = (np.abs(self._sway_free[1:]) / slack).max()
+
+        if self._aim[0] <= distance <= self._aim[1] and misfit <= AIM:
+            self._stopping = True
+        if self._stopping and still:
+            self.arrived = entry.distance[0] <= distance <= entry.distance[1] and misfit <= 1
+            self._stopping = self.arrived
+        if self._stopping:
+            return np.zeros(3)
+        return follow(offset, speed, distance - np.clip(distance, *self._stop))

@@ -1,0 +1,149 @@
+"""Runs one skill at a time, and decides when the next may take over."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError, unknown_name
+from lbf_description.robot import RATE_HZ, Robot
+from lbf_skills.catalogue import Catalogue
+from lbf_skills.control import TOPPLED, Controller
+from lbf_skills.policy_file import Policy
+from lbf_skills.poses import load_poses
+from lbf_skills.sensed import Sensed, angle_between, heading, wrap
+
+STILL_RATE = 0.35  # rad/s
+STILL_TICKS = 6
+PATIENCE_TICKS = 3 * RATE_HZ  # for a gait to come to rest before a one-shot skill
+MAX_HEADING_CHANGE = 0.15  # rad that a one-shot skill can be asked to turn by
+
+
+@dataclass
+class Goal:
+    skill: str
+    heading: float | None = None  # rad in odom
+    waited: int = 0  # ticks
+    started: bool = False
+    success: bool | None = None  # None until it is over
+    message: str = ""
+
+    def finish(self, success: bool, message: str) -> None:
+        if self.success is None:
+            self.success, self.message = success, message
+
+
+class Executor:
+    """With no skill in control it holds the joints where it found them."""
+
+    def __init__(self, robot: Robot, catalogue: Catalogue) -> None:
+        self._catalogue, self._poses = catalogue, load_poses()
+        self._policies = {name: Policy(catalogue.policy_path(name), robot) for name in catalogue}
+        self._controllers = {}
+        for name, policy in self._policies.items():
+            if policy.spec.skill != name:
+                path = catalogue.policy_path(name)
+                raise InputError(
+                    f"{path}: holds the skill {policy.spec.skill!r}; expected {name!r}"
+                )
+            self._controllers[name] = Controller(policy.spec, robot.lower, robot.upper)
+        self.skill = ""
+        self.pose = ""
+        self.tilt_error = 0.0
+        self._goal = Goal("", success=True)
+        self._targets: Array | None = None
+        self._expected_gravity: Array | None = None
+        self._calm_ticks = 0
+        self._body_rate = np.zeros(3)
+
+    @property
+    def progress(self) -> float:
+        controller = self._controllers.get(self.skill)
+        return float(controller.frame[0] / (controller.length - 1)) if controller else 0.0
+
+    @property
+    def still(self) -> bool:
+        return self._calm_ticks >= STILL_TICKS
+
+    def request(self, goal: Goal) -> None:
+        """Take on a goal, or fail it with the reason. It is settled in `tick`."""
+        if goal.skill not in self._catalogue:
+            goal.finish(False, unknown_name("skill", goal.skill, self._catalogue))
+        elif goal.heading is not None and not np.isfinite(goal.heading):
+            goal.finish(False, "the heading must be a finite number")
+        elif self._goal.success is None:
+            goal.finish(False, f"{self._goal.skill} has not finished")
+        else:
+            self._goal = goal
+
+    def tick(self, sensed: Sensed, velocity: Array, gaze: Array | None) -> Array:
+        """Joint targets for these readings. With no `gaze`, a gait looks where it is going."""
+        self._perceive(sensed)
+        if self._targets is None:
+            self._targets = sensed.joints.copy()
+        idle = self._goal.success is not None and not self._gait_running
+        if idle and velocity.any() and (gait := self._catalogue.starting_in(self.pose, "gait")):
+            self._goal = Goal(gait)
+        if self._goal.success is None and not self._goal.started:
+            self._try_to_start(self._goal, sensed, self._targets)
+        if self._goal.success is None:
+            velocity = np.zeros(3)
+        if self.skill:
+            self._targets = self._control(sensed, velocity, gaze)
+        return np.asarray(self._targets[0])
+
+    @property
+    def _gait_running(self) -> bool:
+        return bool(self.skill and self._catalogue[self.skill].gait)
+
+    def _perceive(self, sensed: Sensed) -> None:
+        self.pose = self._poses.recognise(sensed.gravity[0], sensed.joints[0])
+        if self.skill and self._catalogue[self.skill].kind == "recovery":
+            self._expected_gravity = None  # it is down already, and is judged by how it ends
+        elif self.skill:
+            self._expected_gravity = self._controllers[self.skill].expected_gravity[0]
+        if self._expected_gravity is not None:
+            self.tilt_error = float(angle_between(sensed.gravity[0], self._expected_gravity))
+        self._body_rate += 0.3 * (sensed.body_rate[0] - self._body_rate)
+        stepping = self._gait_running and self._controllers[self.skill].stepping[0] > 0
+        calm = not stepping and np.linalg.norm(self._body_rate) < STILL_RATE
+        self._calm_ticks = self._calm_ticks + 1 if calm else 0
+
+    def _try_to_start(self, goal: Goal, sensed: Sensed, targets: Array) -> None:
+        skill, controller = self._catalogue[goal.skill], self._controllers[goal.skill]
+        goal.waited += 1
+        if self.pose != skill.start:
+            found = self.pose or "in no known pose"
+            goal.finish(False, f"{goal.skill} starts from {skill.start}; the robot is {found}")
+        elif skill.gait or self.still:
+            if not (skill.gait and goal.skill == self.skill):
+                controller.start(np.array([0]), targets, sensed.attitude)
+            if goal.heading is not None:
+                change = wrap(goal.heading - heading(sensed.attitude))
+                controller.heading += np.clip(change, -MAX_HEADING_CHANGE, MAX_HEADING_CHANGE)
+            self.skill, goal.started, self.tilt_error = goal.skill, True, 0.0
+            if skill.gait:
+                goal.finish(True, f"{goal.skill} now follows cmd_vel")
+        elif goal.waited > PATIENCE_TICKS:
+            goal.finish(False, "the robot did not come to rest")
+
+    def _control(self, sensed: Sensed, velocity: Array, gaze: Array | None) -> Array:
+        skill, controller = self._catalogue[self.skill], self._controllers[self.skill]
+        if gaze is None:
+            gaze = np.array(skill.gait.gaze if skill.gait else (0.0, 0.0))
+        action = self._policies[self.skill](controller.observe(sensed, velocity, gaze))
+        if self.tilt_error > TOPPLED:
+            return self._give_up(f"fell during {self.skill}")
+        if not np.isfinite(action).all():
+            return self._give_up(f"the network of {self.skill} gave a non-finite action")
+        # After its last frame a one-shot skill keeps balancing there until the next takes over.
+        if self._goal.started and not skill.gait and self.progress == 1:
+            found = self.pose or "in no known pose"
+            self._goal.finish(self.pose == skill.end, f"{self.skill} ended {found}")
+        return controller.act(action)
+
+    def _give_up(self, reason: str) -> Array:
+        """Hold the last targets."""
+        self._goal.finish(False, reason)
+        targets, self.skill = self._controllers[self.skill].targets, ""
+        return np.asarray(targets)

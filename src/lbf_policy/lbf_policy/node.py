@@ -1,0 +1,225 @@
+"""The policy node: one answer to each joint state."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry as OdometryMessage
+from rclpy.action import ActionServer
+from rclpy.action.server import ServerGoalHandle
+from rclpy.task import Future
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import Imu, JointState
+
+from lbf_common.arrays import Array
+from lbf_common.node import (
+    ERROR,
+    LATCHED,
+    NANOSECONDS,
+    RELIABLE,
+    Health,
+    LbfNode,
+    run_node,
+    to_nanoseconds,
+    to_stamp,
+)
+from lbf_description.robot import JOINTS, RATE_HZ, VARIANTS, load_robot
+from lbf_interfaces.action import ExecuteSkill
+from lbf_interfaces.msg import PlannerState, PolicyState
+from lbf_policy.executor import Executor, Goal
+from lbf_policy.odometry import Odometry
+from lbf_skills.catalogue import load_catalogue
+from lbf_skills.control import NECK
+from lbf_skills.sensed import Sensed
+
+HALF_TICK = NANOSECONDS // RATE_HZ // 2
+FEEDBACK_TICKS = 10
+
+
+@dataclass
+class _Request:
+    """An action goal, from its arrival to its result."""
+
+    start: int  # ns
+    goal: Goal
+    handle: ServerGoalHandle | None = None
+    over: Future = field(default_factory=Future)
+    handed_on: bool = False
+
+
+class PolicyNode(LbfNode):
+    def __init__(self, **node_kwargs: Any) -> None:
+        super().__init__("policy", **node_kwargs)
+        variant = self.declare("robot", "2xc", "The variant.", choices=VARIANTS, read_only=True)
+        folder = self.declare("skills", "", "Folder of skills; empty: shipped.", read_only=True)
+        self._lockstep = self.declare(
+            "lockstep", False, "Wait for the planner's answer to each tick.", read_only=True
+        )
+        self.declare("command_timeout", 0.3, "Seconds until a velocity expires.", (0.05, 1.0))
+        robot = load_robot(variant)
+        self._executor = Executor(robot, load_catalogue(folder))
+        self._odometry = Odometry(robot)
+
+        self._now = 0  # ns: the last tick answered
+        self._ticks = 0
+        self._fault = "no joint states yet"
+        self._readings: tuple[JointState, Imu] | None = None  # waiting for the planner
+        self._answers: tuple[Any, ...] = ()
+        self._plan = PlannerState()
+        self._cmd_vel, self._cmd_vel_time = Twist(), 0
+        self._gaze: Array | None = None
+        self._requests: list[_Request] = []
+        self._latest = _Request(0, Goal(""))  # handed on to the executor
+        self._newest_start = 0
+
+        self._outputs = (
+            self.create_publisher(JointState, "joint_commands", RELIABLE),
+            self.create_publisher(PolicyState, "policy/state", RELIABLE),
+            self.create_publisher(OdometryMessage, "odom", RELIABLE),
+        )
+        self.subscribe_paired({"joint_states": JointState, "imu/data": Imu}, self._on_readings)
+        self.create_subscription(PlannerState, "planner/state", self._on_plan, LATCHED)
+        self.create_subscription(Twist, "cmd_vel", self._on_cmd_vel, RELIABLE)
+        self.create_subscription(JointState, "gaze", self._on_gaze, RELIABLE)
+        # Cancelling is refused, as by default: half way through, a skill has no safe place to stop.
+        self._server = ActionServer(self, ExecuteSkill, "execute_skill", self._execute)
+
+    def health(self) -> Health:
+        values = {"skill": self._executor.skill, "pose": self._executor.pose, "ticks": self._ticks}
+        return Health(ERROR, self._fault, values) if self._fault else Health(values=values)
+
+    def _on_readings(self, joints: JointState, imu: Imu) -> None:
+        if self._answers and to_nanoseconds(joints.header.stamp) == self._now:
+            self._publish()  # the sender did not hear the answer
+        else:
+            self._readings = joints, imu
+            self._tick_if_ready()
+
+    def _on_plan(self, plan: PlannerState) -> None:
+        if self._plan.autonomous and not plan.autonomous:
+            self._cmd_vel = Twist()
+        self._plan = plan
+        self._tick_if_ready()
+
+    def _on_cmd_vel(self, twist: Twist) -> None:
+        self._cmd_vel, self._cmd_vel_time = twist, self._now
+
+    def _on_gaze(self, gaze: JointState) -> None:
+        angles = dict(zip(gaze.name, gaze.position, strict=False))
+        neck = np.array([angles.get(name, np.nan) for name in JOINTS[NECK]])
+        if np.isfinite(neck).all():
+            self._gaze = neck
+
+    async def _execute(self, handle: ServerGoalHandle) -> ExecuteSkill.Result:
+        wish = handle.request
+        goal = Goal(wish.skill, wish.heading if wish.use_heading else None)
+        request = _Request(to_nanoseconds(wish.start), goal, handle)
+        self._requests.append(request)
+        self._newest_start = max(self._newest_start, request.start)
+        self._tick_if_ready()
+        await request.over
+        if goal.success:
+            handle.succeed()
+        else:
+            handle.abort()
+        return ExecuteSkill.Result(success=bool(goal.success), message=goal.message)
+
+    def _tick_if_ready(self) -> None:
+        behind = to_nanoseconds(self._plan.header.stamp) < self._now
+        behind |= self._newest_start < to_nanoseconds(self._plan.goal)
+        if self._readings is None or (self._lockstep and behind):
+            return
+        (joints, imu), self._readings = self._readings, None
+        try:
+            sensed = _sensed(joints, imu)
+        except ValueError as error:
+            self._fault = str(error)  # no answer is safer than one to a made-up reading
+            return
+        self._fault, self._now = "", to_nanoseconds(joints.header.stamp)
+        self._ticks += 1
+        for request in self._requests:
+            if not request.handed_on and request.start <= self._now + HALF_TICK:
+                self._executor.request(request.goal)
+                request.handed_on = True
+                # A person's goal that is refused must not hide the outcome of the planner's.
+                if request.start or request.goal.success is None:
+                    self._latest = replace(request, start=request.start or self._now)
+        self._odometry.update(sensed.joints[0], sensed.attitude[0])
+        targets = self._executor.tick(sensed, *self._wishes())
+        self._answers = self._messages(imu, sensed, targets)
+        self._publish()
+        self._report_on_goals()
+
+    def _wishes(self) -> tuple[Array, Array | None]:
+        """Velocity and gaze: the planner's while it drives, or else a person's."""
+        oldest = self._now - self.setting("command_timeout") * NANOSECONDS
+        if self._plan.autonomous and to_nanoseconds(self._plan.header.stamp) >= oldest:
+            twist, gaze = self._plan.velocity, np.array(self._plan.gaze)
+        else:
+            twist, gaze = self._cmd_vel if self._cmd_vel_time >= oldest else Twist(), self._gaze
+        velocity = np.array([twist.linear.x, twist.linear.y, twist.angular.z])
+        return velocity if np.isfinite(velocity).all() else np.zeros(3), gaze
+
+    def _messages(self, imu: Imu, sensed: Sensed, targets: Array) -> tuple[Any, ...]:
+        executor, goal = self._executor, self._latest.goal
+        commands = JointState(name=JOINTS, position=targets.tolist())
+        commands.header.stamp = imu.header.stamp
+        state = PolicyState(
+            skill=executor.skill,
+            progress=executor.progress,
+            goal=to_stamp(self._latest.start),
+            pose=executor.pose,
+            still=executor.still,
+            tilt_error=executor.tilt_error,
+            neck=sensed.joints[0, NECK],
+        )
+        if goal.skill:
+            outcomes = {None: state.RUNNING, True: state.SUCCEEDED, False: state.FAILED}
+            state.status = outcomes[goal.success]
+        state.header.stamp, state.header.frame_id = imu.header.stamp, "odom"
+        position = state.torso.position
+        position.x, position.y, position.z = self._odometry.position.tolist()
+        state.torso.orientation = imu.orientation
+
+        odom = OdometryMessage(header=state.header, child_frame_id="base_link")
+        odom.pose.pose, odom.twist.twist.angular = state.torso, imu.angular_velocity
+        linear = odom.twist.twist.linear
+        linear.x, linear.y, linear.z = (self._odometry.velocity @ sensed.attitude[0]).tolist()
+        return commands, state, odom
+
+    def _publish(self) -> None:
+        for publisher, message in zip(self._outputs, self._answers, strict=True):
+            publisher.publish(message)
+
+    def _report_on_goals(self) -> None:
+        for request in self._requests:
+            if request.goal.success is not None:
+                request.over.set_result(None)
+            elif request.handle and request.goal.started and self._ticks % FEEDBACK_TICKS == 0:
+                feedback = ExecuteSkill.Feedback(progress=self._executor.progress)
+                request.handle.publish_feedback(feedback)
+        self._requests = [request for request in self._requests if request.goal.success is None]
+
+
+def _sensed(joints: JointState, imu: Imu) -> Sensed:
+    """Raises ValueError for readings that cannot be real."""
+    index = {name: i for i, name in enumerate(joints.name)}
+    if missing := [name for name in JOINTS if name not in index]:
+        raise ValueError(f"joint_states lacks {', '.join(missing)}")
+    if not len(joints.name) == len(joints.position) == len(joints.velocity):
+        raise ValueError("joint_states needs a position and a velocity for each name")
+    order = [index[name] for name in JOINTS]
+    angles, speeds = np.array([joints.position, joints.velocity])[:, order]
+    turn, rate = imu.orientation, imu.angular_velocity
+    quaternion, body_rate = np.array([turn.x, turn.y, turn.z, turn.w]), [rate.x, rate.y, rate.z]
+    if not np.isfinite(np.concatenate([angles, speeds, body_rate])).all():
+        raise ValueError("a joint or gyro reading is not finite")
+    if not abs(np.linalg.norm(quaternion) - 1) < 0.1:
+        raise ValueError("the IMU's orientation is not a unit quaternion")
+    attitude = Rotation.from_quat(quaternion).as_matrix()
+    return Sensed(angles[None], speeds[None], attitude[None], np.array([body_rate]))
+
+
+def main() -> int:
+    return run_node(PolicyNode)

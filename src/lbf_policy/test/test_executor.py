@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+
+from lbf_description.robot import load_robot
+from lbf_policy.executor import Executor, Goal
+from lbf_policy.odometry import Odometry
+from lbf_skills.catalogue import load_catalogue
+from lbf_skills.control import MAX_JOINT_STEP
+from lbf_skills.sensed import heading, turn
+
+pytest.importorskip("mujoco")
+from lbf_sim.plant import Plant
+
+ROBOT = load_robot()
+
+
+class Rig:
+    """The executor on the bridge's physics, with a tick of delay."""
+
+    def __init__(self, seed=0):
+        self.plant = Plant(ROBOT, [], np.random.default_rng(seed))
+        self.executor, self.odometry = Executor(ROBOT, load_catalogue()), Odometry(ROBOT)
+        self.targets, self.largest_step = None, 0.0
+
+    def run(self, seconds, velocity=(0, 0, 0), push=None):
+        """Returns the mean velocity: forward, sideways, turn."""
+        moved = np.zeros(3)
+        for _ in range(round(seconds * 50)):
+            sensed, before, facing = (
+                self.plant.sense(),
+                self.plant.qpos,
+                heading(self.plant.attitude),
+            )
+            self.odometry.update(sensed.joints[0], sensed.attitude[0])
+            previous, self.targets = (
+                self.targets,
+                self.executor.tick(sensed, np.array(velocity), None),
+            )
+            previous = self.targets if previous is None else previous
+            self.largest_step = max(self.largest_step, np.abs(self.targets - previous).max())
+            self.plant.step(previous, push)
+            moved[:2] += turn((self.plant.qpos - before)[:2], -facing)
+            moved[2] += np.sin(heading(self.plant.attitude) - facing)
+        return moved / seconds
+
+    def do(self, skill, velocity=(0, 0, 0)):
+        self.executor.request(goal := Goal(skill))
+        while goal.success is None:
+            self.run(0.02, velocity)
+        return goal
+
+
+@pytest.mark.parametrize(
+    ("before", "commands"),
+    [
+        ([], [(0.24, 0, 0), (0, 0, 0.8), (-0.08, 0, 0), (0, 0.06, 0)]),
+        (["get_down"], [(0.18, 0, 0), (0.12, 0, -0.4), (-0.08, 0, 0)]),
+    ],
+    ids=["walk", "crawl"],
+)
+def test_a_gait_follows_cmd_vel_and_then_stands_still(before, commands):
+    rig = Rig()
+    for skill in before:
+        assert rig.do(skill).success
+    for command in commands:
+        rig.run(1.0, command)
+        assert (np.abs(rig.run(2.5, command) - command) < (0.04, 0.035, 0.2)).all(), command
+    rig.run(1.2)
+    assert rig.executor.still
+    assert np.abs(rig.run(2.0)).max() < 0.01
+
+
+def test_a_goal_brings_the_gait_to_rest_and_blends_into_the_next_skill():
+    rig = Rig(seed=1)
+    rig.run(2.0, (0.24, 0, 0))
+    assert rig.do("get_down", velocity=(0.24, 0, 0)).success
+    assert rig.do("get_up").success
+    assert rig.executor.pose == "standing"
+    assert rig.largest_step <= MAX_JOINT_STEP + 1e-9
+
+
+def test_odometry_keeps_up_with_a_walk():
+    rig = Rig(seed=2)
+    rig.run(6.0, (0.2, 0, 0.1))
+    truth = rig.plant.qpos[:3]
+    assert np.linalg.norm(rig.odometry.position - truth) < 0.15 * np.linalg.norm(truth[:2])
+
+
+def test_goals_that_cannot_be_met_are_refused_with_the_reason():
+    rig = Rig()
+    assert "starts from crawling; the robot is standing" in rig.do("get_up").message
+    assert "did you mean 'walk'" in rig.do("wlak").message
+    rig.executor.request(first := Goal("get_down"))
+    rig.run(0.5)
+    assert "get_down has not finished" in rig.do("walk").message
+    rig.run(2.5)
+    assert first.success
+
+
+def test_a_toppled_gait_stops_moving_the_joints():
+    rig = Rig()
+    rig.run(1.0, (0.2, 0, 0))
+    rig.run(0.3, (0.2, 0, 0), push=np.array([0, 35.0, 0]))
+    rig.run(1.0, (0.2, 0, 0))
+    held = rig.targets.copy()
+    rig.run(0.5, (0.2, 0, 0))
+    assert rig.executor.skill == ""
+    assert rig.executor.tilt_error > 1
+    assert (rig.targets == held).all()

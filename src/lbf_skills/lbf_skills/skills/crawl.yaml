@@ -1,0 +1,28 @@
+# A trot on hands and feet: each hand steps with the opposite foot.
+version: 1
+kind: gait
+start: crawling
+end: crawling
+gait:
+  speeds: {forward: [-0.1, 0.22], sideways: 0.05, turn: 0.7}
+  cruise: 0.19
+  gaze: [0.0, -0.55]
+  gaze_overhead: [2.3, 0.0]
+  stop_distance: 0.3
+training: {steps: 4_000_000}
+
+keyframes:
+  - {time: 0.0, name: rest, pose: crawling, hands: {}, feet: {}}
+  - {time: 0.02, like: rest}
+  - time: 0.16
+    name: left_hand_up
+    torso: {x: 0.0, y: 0.0, z: 0.172}
+    left_hand: {z: 0.022}
+    right_foot: {z: 0.018}
+    right_hand: {}
+    left_foot: {}
+  - {time: 0.30, like: rest}
+  - {time: 0.34, like: rest}
+  - {time: 0.48, mirror: left_hand_up}
+  - {time: 0.62, like: rest}
+  - {time: 0.64, like: rest}

@@ -1,0 +1,26 @@
+# Rock back from the hands onto the feet, then rise from the squat.
+version: 1
+kind: transition
+start: crawling
+end: standing
+entry: {edge: far, distance: [-0.60, -0.22], height: [0.33, 0.56]}
+terrain: {type: chair, height: 0.40}
+training: {steps: 3_000_000}
+
+keyframes:
+  - {time: 0.0, name: rest, pose: crawling}
+  - {time: 0.2, like: rest}
+  - time: 0.55
+    name: rocked_back
+    torso: {pitch_deg: 70}
+    balance: {x: -0.005}
+    feet: {}
+    hands: {}
+  - time: 1.0
+    name: squat
+    torso: {z: 0.185, pitch_deg: 52}
+    balance: {x: -0.08}
+    feet: {}
+    joints: {shoulder_pitch: -0.2, shoulder_roll: 0.2, elbow_roll: -0.5, wrist_pitch: -0.6}
+  - {time: 1.9, name: up, pose: standing, feet: {}}
+  - {time: 2.3, like: up}

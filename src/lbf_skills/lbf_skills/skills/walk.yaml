@@ -1,0 +1,22 @@
+version: 1
+kind: gait
+start: standing
+end: standing
+gait:
+  speeds: {forward: [-0.12, 0.28], sideways: 0.08, turn: 1.0}
+  cruise: 0.24
+  gaze: [0.0, 0.45]
+  stop_distance: 0.3
+training: {steps: 6_000_000, residual: [leg]}
+
+keyframes:
+  # Slightly crouched: from straight knees, lifting a foot takes more speed than the servos have.
+  - {time: 0.0, name: rest, pose: standing, torso: {x: 0.006, z: 0.297}, feet: {}}
+  - time: 0.14
+    name: left_up
+    torso: {x: 0.006, y: -0.016, z: 0.297}
+    left_foot: {z: 0.025}
+    right_foot: {}
+  - {time: 0.28, like: rest}
+  - {time: 0.42, mirror: left_up}
+  - {time: 0.56, like: rest}

@@ -1,0 +1,136 @@
+"""One skill from keyframes to a policy file, in a folder from which the run can resume."""
+
+import io
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from lbf_common.errors import InputError
+from lbf_common.files import write_atomic
+from lbf_motion.interpolation import interpolate
+from lbf_motion.repair import repair
+from lbf_motion.staging import stage
+from lbf_skills.catalogue import Catalogue, Skill
+from lbf_skills.motion import Motion
+from lbf_training.environment import Environment
+from lbf_training.evaluation import run_trials
+from lbf_training.export import export_policy, policy_spec
+from lbf_training.learner import ENVIRONMENTS, Learner
+from lbf_training.rollout import Rollout, States, random_fleet
+from lbf_training.starts import first_frame, handovers
+
+VALIDATE_EVERY = 1_000_000  # steps
+SAVE_EVERY = 20  # iterations
+VALIDATION_TRIALS = 48
+STARTS = 128
+
+Report = Callable[[str, float, str], None]  # stage, share done, remark
+
+
+@dataclass
+class Progress:
+    steps: int = 0
+    best_steps: int = 0  # where the policy file is from
+    best_successes: int = -1
+
+
+def train_skill(
+    catalogue: Catalogue, name: str, folder: Path, steps: int | None, seed: int, report: Report
+) -> Progress:
+    """Train or resume. `folder/NAME.onnx` is always the best policy so far."""
+    torch.set_num_threads(
+        1
+    )  # the networks are too small to gain from more; run skills side by side
+    skill, checkpoint = catalogue[name], folder / "checkpoint.pt"
+    steps = steps or skill.training.steps
+    motion = _prepare(skill, folder, seed, report)
+    spec = policy_spec(name, skill, motion)
+    saved = torch.load(checkpoint, weights_only=True) if checkpoint.exists() else None
+    progress = Progress(**saved["progress"]) if saved else Progress()
+
+    rng = np.random.default_rng([seed, progress.steps])
+    torch.manual_seed(int(rng.integers(2**31)))
+    left = handovers(catalogue, name, spec, STARTS, rng)
+    starts = States.join([left, first_frame(spec, STARTS // 2, rng)])
+    rollout = Rollout(spec, random_fleet(skill, ENVIRONMENTS, rng, fine=False), rng)
+    learner = Learner(Environment(skill, motion, rollout, starts, rng))
+    if saved:
+        learner.ppo.load(saved, None, strict=True)
+
+    def validate() -> None:
+        trial_starts = left.pick(np.arange(VALIDATION_TRIALS))
+        # `lbf eval` draws 32-bit seeds, so it never meets these.
+        trials = run_trials(skill, spec, learner.act, trial_starts, 2**32 + progress.steps)
+        for figure, values in asdict(trials).items():
+            board.add_scalar(f"validation/{figure}", values.mean(), progress.steps)
+        # One failure is within chance, and the longer-trained policy is then the better bet.
+        if (successes := int(trials.success.sum())) >= progress.best_successes - 1:
+            progress.best_steps, progress.best_successes = progress.steps, successes
+            trained = spec.model_copy(update={"training_steps": progress.steps})
+            export_policy(learner.actor.as_onnx(), trained, folder / f"{name}.onnx")
+
+    with (
+        SummaryWriter(folder, purge_step=progress.steps + 1) as board,
+        _deferred_interrupt() as stop,
+    ):
+        while progress.steps < steps:
+            log = learner.iterate(progress.steps / steps)
+            progress.steps += learner.steps_per_iteration
+            for figure, value in log.items():
+                board.add_scalar(figure, value, progress.steps)
+            finished = progress.steps >= steps
+            due = finished or progress.steps % VALIDATE_EVERY < learner.steps_per_iteration
+            if due:
+                validate()
+            if due or stop or progress.steps // learner.steps_per_iteration % SAVE_EVERY == 0:
+                buffer = io.BytesIO()
+                torch.save({**learner.ppo.save(), "progress": asdict(progress)}, buffer)
+                write_atomic(checkpoint, buffer.getvalue())
+            if stop:
+                raise KeyboardInterrupt
+            remark = f"reward {log['reward/total']:.4f}, {log['episodes/failed']:.0f} falls a batch"
+            report("learning", min(1.0, progress.steps / steps), remark)
+    return progress
+
+
+def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
+    """The motion to track. A run belongs to the skill that it began with."""
+    # What only the planner reads, and the length of the run, may change along the way.
+    ignored = {
+        "then": True,
+        "training": {"steps"},
+        "gait": {"cruise", "gaze", "gaze_overhead", "stop_distance"},
+    }
+    resolved = skill.model_dump_json(indent=1, exclude=ignored).encode()
+    config, path = folder / "skill.json", folder / "motion.npz"
+    if path.exists():
+        if config.read_bytes() != resolved:
+            raise InputError(
+                f"{folder}: holds a run of other keyframes or settings; use another --out"
+            )
+        return Motion.load(path)
+    motion = interpolate(skill)
+    if not skill.gait:  # a gait is steered, so it has no one path to repair
+        motion = repair(
+            motion, stage(skill), skill.head_force, seed, lambda done: report("repairing", done, "")
+        )
+    write_atomic(config, resolved)
+    motion.save(path)
+    return motion
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[list[int]]:
+    """Ctrl-C fills the list instead of raising, so that no checkpoint holds half an update."""
+    received: list[int] = []
+    previous = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield received
+    finally:
+        signal.signal(signal.SIGINT, previous)
