@@ -14,12 +14,13 @@ from lbf_cli.runner import open_graph
 from lbf_common.node import RELIABLE
 from lbf_sim.cameras import StereoCameras
 
+BRIDGE = {"listen": 0.0, "quiet": True}
 ROS_OWN_PARAMETERS = {"use_sim_time", "start_type_description_service"}
 
 
 @pytest.fixture(scope="module")
 def graph():
-    with open_graph({"bridge": {"robot": "2xm", "realtime": True, "quiet": True}}) as graph:
+    with open_graph({"bridge": {**BRIDGE, "robot": "2xm", "realtime": True}}) as graph:
         spin(graph, lambda: graph.nodes["bridge"].world.tick > 20)
         yield graph
 
@@ -96,7 +97,7 @@ def test_no_topic_has_a_name_that_another_run_uses(graph):
 def test_the_robot_stops_when_its_cameras_go_blind(tmp_path, monkeypatch):
     course = tmp_path / "far.yaml"
     course.write_text("obstacles: [{type: chair, gap: 3.0}]")
-    with open_graph({"bridge": {"course": str(course), "quiet": True}}) as graph:
+    with open_graph({"bridge": {**BRIDGE, "course": str(course)}}) as graph:
         bridge = graph.nodes["bridge"]
 
         def place_at(seconds):

@@ -25,6 +25,7 @@ CONSTRAINTS = ROOT / "requirements" / "constraints.txt"
 NEEDS = {
     "sim": ["sim"],
     "eval": ["sim"],
+    "eval classifier": ["sim", "train"],
     "train": ["sim", "train"],
     "test": ["sim", "train", "test"],
 }
@@ -116,6 +117,8 @@ class Workspace:
         command = [str(self.python), "-I", "-m", "pip", "install", "--no-compile", *pins]
         command += [f"--requirement={file}" for file in files]
         names = ", ".join(file.stem for file in files)
+        if "train" in names and not self._stamp("train").exists():
+            say("PyTorch for CUDA takes several GB; docs/install.md says how to get the CPU build")
         # Cut short, pip leaves half a package that it later takes for whole: start afresh then.
         self._stamp("venv").unlink()
         code = self._run(f"installing libraries ({names}); this can take a few minutes", command)
@@ -189,8 +192,8 @@ def main(arguments: list[str]) -> int:
     workspace = Workspace(os.environ)
     python = sys.executable  # enough to print the list of verbs
     try:
-        if arguments and arguments[0] in NEEDS:
-            workspace.prepare(NEEDS[arguments[0]])
+        if needs := NEEDS.get(" ".join(arguments[:2])) or NEEDS.get("".join(arguments[:1])):
+            workspace.prepare(needs)
             python = str(workspace.python)
         # -P: a file in the caller's folder must not stand in for a module.
         os.execve(python, [python, "-P", "-m", "lbf_cli", *arguments], workspace.environment())
