@@ -77,9 +77,10 @@ class Workspace:
     def environment(self) -> dict[str, str]:
         """What sourcing the build would give, without the time that takes."""
         environ = dict(self.environ)
+        entry_points = [info.parent for info in self.home.glob("build/*/*.egg-info")]
         prepend(
             environ,
-            PYTHONPATH=[*SOURCES, *self.install.glob("**/lib/python3*/*-packages")],
+            PYTHONPATH=[*SOURCES, *entry_points, *self.install.glob("**/lib/python3*/*-packages")],
             LD_LIBRARY_PATH=[self.install / "lib"],
             AMENT_PREFIX_PATH=[self.install],
         )
