@@ -14,8 +14,8 @@ from lbf_description.robot import VARIANTS, load_robot
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.scene import scene_model
 from lbf_sim.terrain import terrain_boxes
+from lbf_training import episodes
 from lbf_training.classifier.situations import SKILLS, label, lay_out, situate
-from lbf_training.classifier.stand_in import chair_passage
 
 KINDS = ("stereo", "dense")
 FRAMES = 80  # a run
@@ -48,7 +48,7 @@ class DenseBackend:
 def record(stream: int, seed: int, run: int) -> Frames:
     """Each run has its own robot, gait, room, obstacles, lenses and camera mount."""
     rng = np.random.default_rng([stream, seed, run])
-    passage = chair_passage(int(rng.integers(2**32)))
+    postures = [episodes.record(gait, int(rng.integers(2**32))) for gait in GAITS]
     lanes = lay_out(rng)
     obstacles = [obstacle for lane in lanes for obstacle in lane.obstacles]
     model = scene_model(load_robot(str(rng.choice(VARIANTS))), terrain_boxes(obstacles), rng)
@@ -58,7 +58,7 @@ def record(stream: int, seed: int, run: int) -> Frames:
         stereos = [Stereo(*cameras.calibration, backend) for backend in (OpenCvBackend(), dense)]
         camera, scale = stereos[1].camera, stereos[1].scale
         for index in range(FRAMES):
-            qpos = situate(rng.choice(passage[GAITS[index % len(GAITS)]]), lanes, rng)
+            qpos = situate(rng.choice(postures[index % len(GAITS)]), lanes, rng)
             pair = cameras.capture(qpos)
             dense.truth = scale / cameras.true_depth(qpos, camera.size, camera.matrix[0, 0])
             depths = [stereo.depth(*pair) for stereo in stereos]
