@@ -26,7 +26,10 @@ def lbf(*arguments, cwd=None):
 
 @contextmanager
 def running(command, **options):
-    with subprocess.Popen(command, text=True, **options) as process:
+    # A suite started in the background ignores Ctrl-C, and its children would inherit that.
+    with subprocess.Popen(
+        ["env", "--default-signal=INT", *command], text=True, **options
+    ) as process:
         try:
             yield process
         finally:
