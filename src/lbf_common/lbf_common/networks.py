@@ -13,9 +13,7 @@ def open_network(path: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     try:
         # From bytes, so that the file cannot name others to be read as its weights.
-        return onnxruntime.InferenceSession(
-            path.read_bytes(), options, ["CPUExecutionProvider"]
-        )
+        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except Exception as error:  # onnxruntime's errors share no narrower base

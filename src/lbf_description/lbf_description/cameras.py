@@ -14,9 +14,7 @@ CAMERA_MOUNTS = {
 OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 
-def camera_in_torso(
-    neck_yaw: float, neck_pitch: float, side: str = "left"
-) -> tuple[Array, Array]:
+def camera_in_torso(neck_yaw: float, neck_pitch: float, side: str = "left") -> tuple[Array, Array]:
     """A camera's position in the torso's frame, and the rotation from its optical frame."""
     robot = load_robot()  # the variants share neck and head
     cy, sy, cp, sp = (

@@ -23,9 +23,7 @@ class Part(NamedTuple):
     mass: float
     centre: Triple  # of mass
     inertia: Triple  # kg·mm², about the centre of mass
-    boxes: tuple[
-        tuple[Triple, Triple], ...
-    ] = ()  # collision shapes: middle, side lengths
+    boxes: tuple[tuple[Triple, Triple], ...] = ()  # collision shapes: middle, side lengths
 
 
 class Drive(NamedTuple):
@@ -138,12 +136,8 @@ def drives(variant: str) -> list[Drive]:
     trunk = [
         Drive("neck_yaw_drive", "XC330", 1500, {"neck_yaw": -10 / 11}),
         Drive("neck_pitch_act", "XC330", 1500, {"neck_pitch": 1.0}),
-        Drive(
-            "waist_act_1", "XC330", 1500, {"waist_roll": -7 / 24, "waist_yaw": 5 / 24}
-        ),
-        Drive(
-            "waist_act_2", "XC330", 1500, {"waist_roll": 7 / 24, "waist_yaw": 5 / 24}
-        ),
+        Drive("waist_act_1", "XC330", 1500, {"waist_roll": -7 / 24, "waist_yaw": 5 / 24}),
+        Drive("waist_act_2", "XC330", 1500, {"waist_roll": 7 / 24, "waist_yaw": 5 / 24}),
     ]
     limbs = [
         Drive(

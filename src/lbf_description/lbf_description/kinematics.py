@@ -19,9 +19,7 @@ class Kinematics:
         """(31, 4, 4): every link's pose in the torso's frame, in the order of `LINKS`."""
         angles = joints[:, None, None]
         self._local[:, :3, :3] = (
-            np.eye(3)
-            + np.sin(angles) * self._cross
-            + (1 - np.cos(angles)) * self._cross_squared
+            np.eye(3) + np.sin(angles) * self._cross + (1 - np.cos(angles)) * self._cross_squared
         )
         frames = [np.eye(4)]
         for parent, local in zip(self._parents, self._local, strict=True):

@@ -20,9 +20,7 @@ def robot_mjcf(robot: Robot) -> str:
     SubElement(root, "compiler", angle="radian")
     bodies = {"": SubElement(root, "worldbody")}
     for link in robot.links:
-        body = bodies[link.name] = SubElement(
-            bodies[link.parent], "body", name=link.name
-        )
+        body = bodies[link.name] = SubElement(bodies[link.parent], "body", name=link.name)
         body.set(
             "pos",
             numbers(link.offset if link.parent else [0, 0, robot.standing_height]),
@@ -80,9 +78,7 @@ def _self_collisions() -> list[tuple[str, str]]:
     """The links that can reach each other."""
     lower_arm = ("forearm", "wrist", "hand")
     pairs = [(f"left_{a}", f"right_{b}") for a, b in product(lower_arm, lower_arm)]
-    pairs += [
-        (f"left_{part}", f"right_{part}") for part in ("thigh", "shin", "ankle", "foot")
-    ]
+    pairs += [(f"left_{part}", f"right_{part}") for part in ("thigh", "shin", "ankle", "foot")]
     for side in SIDES:
         hip, thigh, shin, ankle, foot = (
             f"{side}_{part}" for part in ("hip", "thigh", "shin", "ankle", "foot")
@@ -90,14 +86,8 @@ def _self_collisions() -> list[tuple[str, str]]:
         reaches = {
             "upper_arm": ("torso", "head"),
             "elbow": ("torso", "head"),
-            **dict.fromkeys(
-                lower_arm, ("torso", "torso_1", "head", "pelvis", hip, thigh)
-            ),
+            **dict.fromkeys(lower_arm, ("torso", "torso_1", "head", "pelvis", hip, thigh)),
         }
-        pairs += [
-            (f"{side}_{part}", other) for part in reaches for other in reaches[part]
-        ]
-        pairs += [(f"{side}_hand", other) for other in (shin, ankle, foot)] + [
-            (hip, ankle)
-        ]
+        pairs += [(f"{side}_{part}", other) for part in reaches for other in reaches[part]]
+        pairs += [(f"{side}_hand", other) for other in (shin, ankle, foot)] + [(hip, ankle)]
     return pairs

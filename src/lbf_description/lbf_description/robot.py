@@ -16,15 +16,10 @@ TICK = 1 / RATE_HZ  # s
 SIDES = ("left", "right")
 
 _SIDED_PARTS = [("", part) for part in figures.TRUNK] + [
-    (f"{side}_", part)
-    for limb in (figures.LEG, figures.ARM)
-    for side in SIDES
-    for part in limb
+    (f"{side}_", part) for limb in (figures.LEG, figures.ARM) for side in SIDES for part in limb
 ]
 LINKS = tuple(prefix + part.link for prefix, part in _SIDED_PARTS)
-JOINTS = tuple(
-    prefix + part.joint for prefix, part in _SIDED_PARTS[1:]
-)  # joint i turns link i + 1
+JOINTS = tuple(prefix + part.joint for prefix, part in _SIDED_PARTS[1:])  # joint i turns link i + 1
 GROUPS = {
     "neck": slice(0, 2),
     "waist": slice(2, 4),
@@ -87,18 +82,13 @@ def load_robot(variant: str = "2xc") -> Robot:
     if variant not in VARIANTS:
         raise InputError(unknown_name("robot", variant, VARIANTS))
     changes = figures.PARTS_2XM if variant == "2xm" else {}
-    parts = [
-        (side, part._replace(**changes.get(part.link, {})))
-        for side, part in _SIDED_PARTS
-    ]
+    parts = [(side, part._replace(**changes.get(part.link, {}))) for side, part in _SIDED_PARTS]
     links = tuple(_link(side, part) for side, part in parts)
     limits = np.radians([part.degrees for _, part in parts[1:]])
     home = np.array([figures.HOME.get(part.joint, 0.0) for _, part in parts[1:]])
 
     drives = figures.drives(variant)
-    gears = np.array(
-        [[drive.gears.get(joint, 0.0) for drive in drives] for joint in JOINTS]
-    )
+    gears = np.array([[drive.gears.get(joint, 0.0) for drive in drives] for joint in JOINTS])
     losses = np.zeros((len(JOINTS), 3))
     for drive in drives:
         for joint in drive.gears.keys() - {drive.motor}:
@@ -136,15 +126,12 @@ def _link(side: str, part: figures.Part) -> Link:
         name=side + part.link,
         parent=part.parent if part.parent in trunk else side + part.parent,
         joint=side + part.joint,
-        axis=axis * flip * flip[1]
-        + 0.0,  # an axis mirrors the other way round from a point
+        axis=axis * flip * flip[1] + 0.0,  # an axis mirrors the other way round from a point
         offset=metres(part.anchor, parent.anchor if parent else part.anchor),
         mass=part.mass / 1000,
         centre=metres(part.centre),
         inertia=np.array(part.inertia) / 1e6,
-        boxes=tuple(
-            (metres(middle), np.array(sides) / 2000) for middle, sides in part.boxes
-        ),
+        boxes=tuple((metres(middle), np.array(sides) / 2000) for middle, sides in part.boxes),
     )
 
 
@@ -155,9 +142,7 @@ def other_side(name: str) -> str:
 
 
 _MIRROR_ORDER = [JOINTS.index(other_side(joint)) for joint in JOINTS]
-_MIRROR_SIGN = np.array(
-    [-1 if j in ("neck_yaw", "waist_yaw", "waist_roll") else 1 for j in JOINTS]
-)
+_MIRROR_SIGN = np.array([-1 if j in ("neck_yaw", "waist_yaw", "waist_roll") else 1 for j in JOINTS])
 
 
 def mirror_joints(angles: Array) -> Array:

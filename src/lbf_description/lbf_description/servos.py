@@ -10,9 +10,7 @@ import numpy as np
 from lbf_common.arrays import Array
 
 P_REGISTER_PER_GAIN = 150.0  # position P register per N·m/rad
-BACKDRIVE_GAIN = (
-    3.0  # a gearbox resists a load that drives it backwards this much more stiffly
-)
+BACKDRIVE_GAIN = 3.0  # a gearbox resists a load that drives it backwards this much more stiffly
 
 
 @dataclass(frozen=True)
@@ -58,9 +56,7 @@ class ServoBank:
     @classmethod
     def of(cls, models: list[str], p_registers: list[int]) -> "ServoBank":
         columns = {
-            field.name: np.array(
-                [getattr(SERVOS[model], field.name) for model in models]
-            )
+            field.name: np.array([getattr(SERVOS[model], field.name) for model in models])
             for field in fields(Servo)
         }
         return cls(gain=np.array(p_registers) / P_REGISTER_PER_GAIN, **columns)
@@ -68,16 +64,12 @@ class ServoBank:
     def drive_limit(self, speed: Array) -> Array:
         """The most torque that each motor can give in the direction that it is turning."""
         fade = (np.abs(speed) - self.knee_speed) / (self.top_speed - self.knee_speed)
-        return self.peak_torque + np.maximum(fade, 0.0) * (
-            self.top_torque - self.peak_torque
-        )
+        return self.peak_torque + np.maximum(fade, 0.0) * (self.top_torque - self.peak_torque)
 
     def torque(self, error: Array, speed: Array, acceleration: Array) -> Array:
         """Motor torques for `error`, the goal less the position."""
         gain = np.where(acceleration * error < 0, BACKDRIVE_GAIN * self.gain, self.gain)
         direction = np.copysign(1.0, speed)
         forward = direction * (gain * error - self.drag * speed)
-        limit = np.where(
-            np.abs(speed) > self.top_speed, -np.inf, self.drive_limit(speed)
-        )
+        limit = np.where(np.abs(speed) > self.top_speed, -np.inf, self.drive_limit(speed))
         return direction * np.maximum(np.minimum(forward, limit), -self.brake_torque)

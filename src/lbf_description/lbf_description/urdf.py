@@ -23,9 +23,7 @@ def robot_urdf(robot: Robot) -> str:
         _add_link(root, link)
         if link.parent:
             i = JOINTS.index(link.joint)
-            joint = _add_joint(
-                root, link.joint, "revolute", link.parent, link.name, link.offset
-            )
+            joint = _add_joint(root, link.joint, "revolute", link.parent, link.name, link.offset)
             SubElement(joint, "axis", xyz=numbers(link.axis))
             limits = {"lower": robot.lower, "upper": robot.upper, "effort": efforts}
             limits["velocity"] = speeds
@@ -40,9 +38,7 @@ def robot_urdf(robot: Robot) -> str:
     for side, mount in CAMERA_MOUNTS.items():
         frame = f"camera_{side}_optical"
         SubElement(root, "link", name=frame)
-        _add_joint(
-            root, f"camera_{side}_mount", "fixed", "head", frame, mount, OPTICAL_RPY
-        )
+        _add_joint(root, f"camera_{side}_mount", "fixed", "head", frame, mount, OPTICAL_RPY)
     return tostring(root, encoding="unicode")
 
 
@@ -52,9 +48,7 @@ def _add_link(root: Element, link: Link) -> None:
     SubElement(inertial, "origin", xyz=numbers(link.centre))
     SubElement(inertial, "mass", value=numbers(link.mass))
     ixx, iyy, izz = map(numbers, link.inertia)
-    SubElement(
-        inertial, "inertia", ixx=ixx, iyy=iyy, izz=izz, ixy="0", ixz="0", iyz="0"
-    )
+    SubElement(inertial, "inertia", ixx=ixx, iyy=iyy, izz=izz, ixy="0", ixz="0", iyz="0")
     for middle, half in link.boxes:
         for role in ("visual", "collision"):
             shape = SubElement(element, role)

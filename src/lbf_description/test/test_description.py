@@ -28,9 +28,7 @@ def mujoco():
 
 
 def random_poses(robot, count=50):
-    return np.random.default_rng(0).uniform(
-        robot.lower, robot.upper, (count, len(JOINTS))
-    )
+    return np.random.default_rng(0).uniform(robot.lower, robot.upper, (count, len(JOINTS)))
 
 
 def posed(mujoco, model, angles):
@@ -55,25 +53,17 @@ def test_matches_toddlerbots_own_model(mujoco, variant):
     theirs = mujoco.MjModel.from_xml_path(str(path))
     assert ours.body_mass.sum() == pytest.approx(theirs.body_mass.sum(), rel=0.01)
     assert robot.motors == tuple(theirs.actuator(i).name for i in range(theirs.nu))
-    assert robot.motor_from_joint @ robot.home == pytest.approx(
-        theirs.key("home").ctrl, abs=1e-6
-    )
+    assert robot.motor_from_joint @ robot.home == pytest.approx(theirs.key("home").ctrl, abs=1e-6)
 
     for joints in random_poses(robot):
         # Their passive joints follow from their own constraints, not from our gear table.
         angles = dict(zip(robot.motors, robot.motor_from_joint @ joints, strict=True))
         for i in np.flatnonzero(theirs.eq_type == mujoco.mjtEq.mjEQ_JOINT):
-            driven, drive = (
-                theirs.joint(j[i]).name for j in (theirs.eq_obj1id, theirs.eq_obj2id)
-            )
+            driven, drive = (theirs.joint(j[i]).name for j in (theirs.eq_obj1id, theirs.eq_obj2id))
             angles[driven] = theirs.eq_data[i, 1] * angles[drive]
         for start, count in zip(theirs.tendon_adr, theirs.tendon_num, strict=True):
-            *drives, driven = (
-                theirs.joint(j).name for j in theirs.wrap_objid[start:][:count]
-            )
-            angles[driven] = -theirs.wrap_prm[start:][:2] @ [
-                angles[name] for name in drives
-            ]
+            *drives, driven = (theirs.joint(j).name for j in theirs.wrap_objid[start:][:count])
+            angles[driven] = -theirs.wrap_prm[start:][:2] @ [angles[name] for name in drives]
         angles["neck_pitch"] = angles["neck_pitch_act"]
         angles["neck_pitch_front"] = angles["neck_pitch_back"] = -angles["neck_pitch"]
         a = posed(mujoco, ours, dict(zip(JOINTS, joints, strict=True)))
@@ -91,9 +81,7 @@ def test_matches_toddlerbots_own_model(mujoco, variant):
 
 def test_numpy_kinematics_mjcf_and_urdf_agree(mujoco):
     robot = load_robot()
-    models = [
-        mujoco.MjModel.from_xml_string(text(robot)) for text in (robot_mjcf, robot_urdf)
-    ]
+    models = [mujoco.MjModel.from_xml_string(text(robot)) for text in (robot_mjcf, robot_urdf)]
     for joints in random_poses(robot, 5):
         frames = Kinematics(robot).frames(joints)
         for model, height in zip(models, (robot.standing_height, 0), strict=True):
@@ -102,9 +90,7 @@ def test_numpy_kinematics_mjcf_and_urdf_agree(mujoco):
                 assert data.body(name).xpos - [0, 0, height] == pytest.approx(
                     frame[:3, 3], abs=1e-7
                 )
-                assert data.body(name).xmat == pytest.approx(
-                    frame[:3, :3].ravel(), abs=1e-7
-                )
+                assert data.body(name).xmat == pytest.approx(frame[:3, :3].ravel(), abs=1e-7)
 
 
 def test_the_home_pose_stands_flat_on_the_floor():
@@ -129,9 +115,7 @@ def test_cameras_follow_the_head():
     for joints in random_poses(robot, 5):
         head = Kinematics(robot).frames(joints)[LINKS.index("head")]
         position, rotation = camera_in_torso(*joints[:2], "right")
-        assert position == pytest.approx(
-            head[:3, :3] @ CAMERA_MOUNTS["right"] + head[:3, 3]
-        )
+        assert position == pytest.approx(head[:3, :3] @ CAMERA_MOUNTS["right"] + head[:3, 3])
         assert rotation == pytest.approx(head[:3, :3] @ OPTICAL)
 
 

@@ -57,6 +57,7 @@ def _solve(keyframe: Keyframe, base: Posed, previous: Posed, solver: Solver) -> 
     loose = {name for name, limb in limbs.items() if limb.loose}
     if limbs:
         axes = np.array([0.02 if value is None else 1.0 for value in _xyz(torso)])
+        axes[1] += 3.0 * (keyframe.balance.y is None)  # or IK escapes a tight pose sideways
         centre = _filled(_xyz(keyframe.balance), np.full(3, np.nan))
         qpos = solver.solve(Goal(qpos, axes, targets, loose, centre), qpos, iterations=80)
         reached = solver.limbs(qpos)

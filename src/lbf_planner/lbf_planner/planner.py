@@ -10,7 +10,6 @@ from lbf_planner.selection import Selector
 from lbf_planner.tracking import Surroundings
 from lbf_planner.travel import Travel
 from lbf_skills.catalogue import Catalogue
-from lbf_skills.poses import load_poses
 
 SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
 
@@ -43,10 +42,8 @@ class Planner:
         self._surroundings.see(frame)
         self._travel.see(frame)
         choice = self.selector.select(frame.scores, self._wanted)
-        if (
-            choice in self._catalogue
-            and self._catalogue[choice].start == self._catalogue[self.skill].end
-        ):
+        skill = self._catalogue.get(choice)
+        if skill and skill.start == self._catalogue[self.skill].end:
             self._wanted = choice
 
     def tick(self, body: Body) -> Decision:
@@ -95,11 +92,7 @@ class Planner:
             return self._start(gait, f"the robot is {body.pose}")
         if not body.pose:
             return Decision(halted="the robot is in no known pose")
-        state = (
-            f"fell and lies {body.pose}"
-            if load_poses().by_name[body.pose].fallen
-            else f"is {body.pose}"
-        )
+        state = f"has fallen ({body.pose})" if self._down else f"is {body.pose}"
         if place := why_not_get_up(self._surroundings.edges(body.place)):
             return self._give_up(f"the robot {state} {place}, where getting up is not safe")
         if recovery := self._catalogue.starting_in(body.pose, "recovery"):
@@ -107,13 +100,11 @@ class Planner:
         return self._give_up(f"the robot {state}, and no skill gets up from there")
 
     def _begin_travel(self, body: Body) -> None:
-        gait = self._catalogue[body.skill].gait
-        assert gait
         if body.skill != self.skill:
             self.reason = "it was started from outside"
-        self._travel, self._travel_began = Travel(gait, self._surroundings), body.time
+        self._travel = Travel(self._catalogue[body.skill], self._surroundings, self._settings)
+        self._travel_began, self.gaze = body.time, self._travel.gaze
         self.skill = self._wanted = body.skill
-        self.gaze = gait.gaze
         self.selector.forget()
 
     def _drive(self, body: Body) -> Decision:
@@ -125,13 +116,11 @@ class Planner:
         if not self.selector.smoothed:
             return Decision()  # nothing has been seen from this pose yet
 
-        wanted, scale = self._catalogue[self._wanted], self._settings.speed_scale
-        if self._wanted == self.skill:
-            decision = self._travel.cruise(body, self._course, scale)
-        elif wanted.entry:
-            decision = self._travel.approach(body, self._wanted, wanted.entry, self._course, scale)
+        entry = self._catalogue[self._wanted].entry
+        if entry or self._wanted == self.skill:
+            decision = self._travel.drive(body, self._course, self._wanted, entry)
         else:
-            decision = Decision(start=self._wanted)
+            decision = Decision(start=self._wanted)  # it can begin anywhere
         self.gaze = self._travel.gaze
         if not decision.start:
             return decision

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_description.robot import TICK
 from lbf_planner.inputs import Edge, Place
-from lbf_skills.catalogue import Entry
-from lbf_skills.sensed import turn
+from lbf_skills.catalogue import Entry, Speeds
+from lbf_skills.sensed import turn, wrap
 
 CLOSING_RATE = 1.8  # m/s for each metre still to go
 SIDESTEP_RATE = 1.5
@@ -17,7 +18,6 @@ MAX_CUT_IN = 0.35  # rad
 SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the edge
 MARGIN = 0.05  # m; aim at most this far into the window
 AIM = 0.6  # stop within this share of the window, since the last steps scatter
-SMOOTHING = 0.12  # a tick; takes out the gait's sway
 
 
 def follow(offset: Array, speed: float, to_go: float = math.inf) -> Array:
@@ -31,15 +31,31 @@ def follow(offset: Array, speed: float, to_go: float = math.inf) -> Array:
     return np.r_[facing * turn(np.array([along, sideways]), -angle), TURN_RATE * angle_error]
 
 
+class SwayFilter:
+    """A gait swings the torso from side to side. Steering wants the path that it swings about."""
+
+    def __init__(self, cycle: float, speeds: Speeds) -> None:
+        self._ticks, self._bounds = round(cycle / TICK), speeds.bounds
+        self._places = np.empty((0, 3))
+
+    def update(self, place: Place, command: Array) -> Place:
+        """The mean of the last cycle's places, each carried forward by the commands since."""
+        step = np.clip(command, *self._bounds) * TICK
+        carried = self._places[1 - self._ticks :] + turn(step, place.heading)
+        self._places = np.vstack([carried, [place.x, place.y, place.heading]])
+        x, y = self._places[:, :2].mean(axis=0)
+        mean = Place(x, y, place.heading + wrap(self._places[:, 2] - place.heading).mean())
+        return mean.ahead(mean.offset_of(place)[0])  # there is no sway along the path
+
+
 class Approach:
     """Slows, squares up and stops. `arrived` is true once the robot is at rest in the window."""
 
     def __init__(self, entry: Entry) -> None:
         low, high = entry.distance
         margin = min(MARGIN, (high - low) / 2)
-        self._entry, self._aim = entry, (low + (1 - AIM) * margin, high - (1 - AIM) * margin)
+        self.entry, self._aim = entry, (low + (1 - AIM) * margin, high - (1 - AIM) * margin)
         self._stop = low + margin, high - margin
-        self._sway_free: Array | None = None
         self._stopping = False
         self.arrived = False
 
@@ -47,12 +63,9 @@ class Approach:
         offset = edge.place.offset_of(place)
         if math.isnan(edge.width):
             offset[1] = 0.0  # any point of it will do
-        if self._sway_free is None:
-            self._sway_free = offset.copy()
-        self._sway_free += SMOOTHING * (offset - self._sway_free)
-        distance, entry = -offset[0], self._entry
+        distance, entry = -offset[0], self.entry
         slack = np.array([entry.offset or math.inf, math.radians(entry.angle_deg or math.inf)])
-        misfit = (np.abs(self._sway_free[1:]) / slack).max()
+        misfit = (np.abs(offset[1:]) / slack).max()
 
         if self._aim[0] <= distance <= self._aim[1] and misfit <= AIM:
             self._stopping = True

@@ -5,112 +5,118 @@ from dataclasses import replace
 
 import numpy as np
 
-from lbf_common.arrays import Array
-from lbf_planner.inputs import Body, Decision, Edge, Frame, Place
-from lbf_planner.steering import CLOSING_RATE, Approach, follow
+from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
+from lbf_planner.steering import CLOSING_RATE, Approach, SwayFilter, follow
 from lbf_planner.tracking import Surroundings
-from lbf_skills.catalogue import Entry, Gait
+from lbf_skills.catalogue import Entry, Skill
 
 HEAD_REACH = 0.2  # m from the torso to the cameras, at most
 GUIDE_RANGE = 0.8  # m ahead within which an edge guides the way
 LOOK_UP_AT = 0.1  # m before the last edge in sight
 FRAMES_AHEAD = 3  # to take in before looking away again
-CRAWL_SPEED = 0.03  # m/s; any slower counts as stopped
+GLANCE = 1.5  # s that the head needs to turn and see
+STOPPED = (0.03, 0.03, 0.2)  # m/s, m/s and rad/s that are not worth a step
 BEFORE_THE_EDGE = 0.1  # m; something this much nearer than the edge is another obstacle
+
+Edges = list[tuple[float, Edge]]
 
 
 class Travel:
     """One stretch of one gait."""
 
-    def __init__(self, gait: Gait, surroundings: Surroundings) -> None:
-        self._gait, self._surroundings = gait, surroundings
-        self._looking_up = False
+    def __init__(self, skill: Skill, surroundings: Surroundings, settings: Settings) -> None:
+        assert skill.gait
+        self._gait, self._surroundings, self._settings = skill.gait, surroundings, settings
+        self._sway = SwayFilter(skill.keyframes[-1].time, skill.gait.speeds)
+        self._command = np.zeros(3)
+        self._looking_up_since: float | None = None
         self._frames_ahead = 0
-        self._goal = ""
         self._approach: Approach | None = None
         self._clear_from: Place | None = None
         self.edge: Edge | None = None  # the one being approached
 
     @property
     def gaze(self) -> tuple[float, float]:
-        return (self._looking_up and self._gait.gaze_overhead) or self._gait.gaze
+        overhead = self._looking_up_since is not None and self._gait.gaze_overhead
+        return overhead or self._gait.gaze
 
     def see(self, frame: Frame) -> None:
-        self._frames_ahead += not (self._looking_up or math.isnan(frame.free))
+        self._frames_ahead += self._looking_up_since is None and not math.isnan(frame.free)
 
-    def cruise(self, body: Body, course: Place, speed_scale: float) -> Decision:
-        """Go on: through the middle of what is ahead, or else along the course."""
-        self._goal = ""
-        edges = self._surroundings.edges(body.place)
-        line = _way_through(edges, under=self._gait.gaze_overhead is not None) or course
-        velocity = follow(line.offset_of(body.place), speed_scale * self._gait.cruise)
-        return self._within_sight(velocity, body, edges, self._gait.stop_distance)
+    def drive(self, body: Body, course: Place, skill: str, entry: Entry | None) -> Decision:
+        """Go to where `skill` starts, and start it. Until its edge is known, keep to the way."""
+        place = self._sway.update(body.place, self._command)
+        edges, speed = (
+            self._surroundings.edges(place),
+            self._settings.speed_scale * self._gait.cruise,
+        )
+        if not entry:
+            self._approach = None
+        elif not self._approach or self._approach.entry != entry:
+            self._approach, self._clear_from = Approach(entry), place.ahead(HEAD_REACH)
+        self.edge = edge = self._entry_edge(entry, edges) if entry else None
 
-    def approach(
-        self, body: Body, skill: str, entry: Entry, course: Place, speed_scale: float
-    ) -> Decision:
-        """Go to where `skill` starts, and start it."""
-        if skill != self._goal or not self._approach:
-            self._approach, self._clear_from = Approach(entry), body.place.ahead(HEAD_REACH)
-        edges = self._surroundings.edges(body.place)
-        self.edge = edge = self._entry_edge(entry, edges, body.place)
-        if edge is None:
-            return self.cruise(body, course, speed_scale)
-        self._goal = skill
-        distance = -edge.place.offset_of(body.place)[0]
-        low, high = entry.height or (-math.inf, math.inf)
-        if distance < entry.distance[1] + BEFORE_THE_EDGE and (
-            edge.height < low or edge.height > high
-        ):
-            return Decision(halted=f"{skill} is for {low} to {high} m, not {edge.height:.2f} m")
+        self._command, clearance = np.zeros(3), self._gait.stop_distance
+        if entry and edge and self._approach:
+            if problem := _misfit(entry, edge, place):
+                return Decision(halted=f"{skill} {problem}")
+            velocity = self._approach.steer(edge, place, body.still, speed)
+            if self._approach.arrived:
+                return Decision(
+                    start=skill, heading=edge.place.heading if entry.angle_deg else None
+                )
+            # The obstacle that it is making for is no reason to stop short.
+            clearance = (entry.distance[0] if entry.edge == "near" else clearance) - BEFORE_THE_EDGE
+        else:
+            line = _way_through(edges, under=self._gait.gaze_overhead is not None) or course
+            velocity = follow(line.offset_of(place), speed)
 
-        speed = speed_scale * self._gait.cruise
-        velocity = self._approach.steer(edge, body.place, body.still, speed)
-        if self._approach.arrived:
-            return Decision(start=skill, heading=edge.place.heading if entry.angle_deg else None)
-        if entry.edge == "near":  # the obstacle itself is no reason to stop short of it
-            return self._within_sight(velocity, body, edges, entry.distance[0] - BEFORE_THE_EDGE)
-        return self._within_sight(velocity, body, edges, self._gait.stop_distance - BEFORE_THE_EDGE)
+        free = self._surroundings.free(place)
+        allowed = max(0.0, CLOSING_RATE * (free - clearance))
+        held_up = allowed < min(STOPPED[0], velocity[0])
+        self._aim_head(body.time, edges, held_up)
+        velocity[0] = min(velocity[0], allowed)
+        halted = ""
+        if held_up and self._surroundings.blocked:
+            halted = f"something is in the way {free:.2f} m ahead, and no skill crosses it"
+            velocity *= (np.abs(velocity) > STOPPED).any()  # lining up may yet clear the way
+        self._command = velocity
+        return Decision(velocity, halted)
 
-    def _entry_edge(
-        self, entry: Entry, edges: list[tuple[float, Edge]], place: Place
-    ) -> Edge | None:
+    def _entry_edge(self, entry: Entry, edges: Edges) -> Edge | None:
         if entry.edge == "near":
             return next((e for distance, e in edges if e.side == "near" and distance > 0), None)
         reached = [e for distance, e in edges if distance < HEAD_REACH]
         if reached and reached[-1].side == "far":
             return reached[-1]
-        # The end was not seen, but it cannot be beyond where the cameras first found none.
+        # The end was not seen, but it cannot be beyond where the cameras first found it gone.
         return self._clear_from and Edge("far", self._clear_from)
 
-    def _within_sight(
-        self, velocity: Array, body: Body, edges: list[tuple[float, Edge]], clearance: float
-    ) -> Decision:
-        """Hold the speed to what is known to be free, and turn the head to where it is needed."""
-        free = self._surroundings.free(body.place)
-        allowed = max(0.0, CLOSING_RATE * (free - clearance))
-        held_up = allowed < min(CRAWL_SPEED, velocity[0])
-        if held_up and self._looking_up:
-            self._looking_up, self._frames_ahead = False, 0
+    def _aim_head(self, time: float, edges: Edges, held_up: bool) -> None:
+        """Look ahead while there are legs to steer by; else overhead, until the way runs out."""
+        if self._looking_up_since is not None:
+            if held_up and time - self._looking_up_since > GLANCE:
+                self._looking_up_since, self._frames_ahead = None, 0
         elif self._gait.gaze_overhead and self._frames_ahead >= FRAMES_AHEAD:
             guided = any(e.overhead and LOOK_UP_AT < d < GUIDE_RANGE for d, e in edges)
-            if not (guided or self._looking_up) and not held_up:
-                self._looking_up = True
-        velocity[0] = min(velocity[0], allowed)
-        if held_up and self._surroundings.blocked:
-            reason = f"something is in the way {free:.2f} m ahead, and no skill crosses it"
-            lined_up = (np.abs(velocity[1:]) < (CRAWL_SPEED, 0.2)).all()
-            return Decision(np.zeros(3) if lined_up else velocity * [0, 1, 1], halted=reason)
-        return Decision(velocity)
+            if not guided:
+                self._looking_up_since = time
 
 
-def _way_through(edges: list[tuple[float, Edge]], under: bool) -> Place | None:
+def _misfit(entry: Entry, edge: Edge, place: Place) -> str:
+    """Why the obstacle is not one for this skill. Judged from close by, where depth is exact."""
+    low, high = entry.height or (-math.inf, math.inf)
+    close = -edge.place.offset_of(place)[0] < entry.distance[1] + BEFORE_THE_EDGE
+    if close and entry.edge == "near" and (edge.height < low or edge.height > high):
+        return f"is for heights of {low} to {high} m, not {edge.height:.2f} m"
+    return ""
+
+
+def _way_through(edges: Edges, under: bool) -> Place | None:
     """The axis of the next obstacle; or, `under` one, of that."""
-    gates = [
-        (d, e.place) for d, e in edges if not math.isnan(e.width) and (e.overhead or not under)
-    ]
-    coming = next((place for distance, place in gates if 0 < distance < GUIDE_RANGE), None)
-    passed = [place for distance, place in gates if distance <= 0 and under]
-    if coming and passed:
-        return replace(coming, heading=math.atan2(coming.y - passed[-1].y, coming.x - passed[-1].x))
+    gates = [(d, e) for d, e in edges if not math.isnan(e.width) and (e.overhead or not under)]
+    coming = next((e.place for distance, e in gates if 0 < distance < GUIDE_RANGE), None)
+    passed = [e.place for distance, e in gates if distance <= 0 and under]
+    if coming and passed:  # odometry has drifted since the last gate, but the IMU's heading hardly
+        return replace(coming, heading=coming.heading + coming.offset_of(passed[-1])[2] / 2)
     return coming or (passed[-1] if passed else None)

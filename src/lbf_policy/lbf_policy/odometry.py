@@ -11,12 +11,12 @@ SMOOTHING = 0.15  # a tick, on the velocity
 
 
 class Odometry:
-    """There are no contact sensors, so the lowest corners are taken to be the planted ones."""
+    """With no contact sensors, the lowest sole is taken to be planted, on its lowest corner."""
 
     def __init__(self, robot: Robot) -> None:
         self._kinematics = Kinematics(robot)
         self._links = [LINKS.index(name) for name in EFFECTORS]
-        signs = np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1
+        signs = np.array([[1, 1, -1], [1, -1, -1], [-1, 1, -1], [-1, -1, -1]])
         boxes = [robot.link(name).boxes[0] for name in EFFECTORS]
         self._corners = np.array([middle + signs * half for middle, half in boxes])
         self._previous: Array | None = None
@@ -26,12 +26,14 @@ class Odometry:
     def update(self, joints: Array, attitude: Array) -> None:
         frames = self._kinematics.frames(joints)[self._links]
         in_torso = self._corners @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]
-        corners = in_torso.reshape(-1, 3) @ attitude.T
+        corners = in_torso @ attitude.T
         if self._previous is not None:
-            height = corners[:, 2] + self._previous[:, 2]
-            weights = np.exp((height.min() - height) / (2 * CONTACT_BAND))
-            moved = weights @ (self._previous - corners) / weights.sum()
+            height = (corners[..., 2] + self._previous[..., 2]) / 2
+            # Ranked by its lowest corner, a swinging foot with its toe down would pass for planted.
+            height += (height.mean(axis=1) - height.min(axis=1))[:, None]
+            weights = np.exp((height.min() - height.ravel()) / CONTACT_BAND)
+            moved = weights @ (self._previous - corners).reshape(-1, 3) / weights.sum()
             self.position += moved
             self.velocity += SMOOTHING * (moved / TICK - self.velocity)
-        self.position[2] = -corners[:, 2].min()
+        self.position[2] = -corners[..., 2].min()
         self._previous = corners

@@ -30,9 +30,7 @@ class Plant:
         robot_model: Path | None = None,
     ) -> None:
         self._rng = rng
-        self._fleet = FineFleet(
-            [Member(robot, boxes, Variation.draw(rng))], robot_model
-        )
+        self._fleet = FineFleet([Member(robot, boxes, Variation.draw(rng))], robot_model)
         self._sensors = Sensors(self._fleet, rng)
         if robot_model:
             self._standing = self._fleet.models[0].key("home").qpos.copy()

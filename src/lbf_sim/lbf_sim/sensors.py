@@ -38,13 +38,9 @@ class ImuNoise:
         self._amplitude = np.ones((size, 1))
 
     def reset(self, ids: Array) -> None:
-        self._coloured[ids] = self._rng.normal(
-            0, self._spectrum.coloured, (len(ids), 3)
-        )
+        self._coloured[ids] = self._rng.normal(0, self._spectrum.coloured, (len(ids), 3))
         self._bias[ids] = 0.0
-        self._amplitude[ids] = self._rng.uniform(
-            *self._spectrum.amplitude, (len(ids), 1)
-        )
+        self._amplitude[ids] = self._rng.uniform(*self._spectrum.amplitude, (len(ids), 1))
 
     def sample(self) -> Array:
         spectrum = self._spectrum
@@ -52,9 +48,7 @@ class ImuNoise:
         self._coloured *= self._memory
         self._coloured += np.sqrt(1 - self._memory**2) * spectrum.coloured * fresh
         self._bias += spectrum.bias_walk * walk
-        return np.asarray(
-            self._amplitude * (self._coloured + spectrum.white * white + self._bias)
-        )
+        return np.asarray(self._amplitude * (self._coloured + spectrum.white * white + self._bias))
 
 
 class Sensors:
@@ -70,9 +64,7 @@ class Sensors:
     def reset(self, ids: Array) -> None:
         self._attitude.reset(ids)
         self._gyro.reset(ids)
-        self._zeros[ids] = self._rng.uniform(
-            -ENCODER_ZERO, ENCODER_ZERO, (len(ids), len(JOINTS))
-        )
+        self._zeros[ids] = self._rng.uniform(-ENCODER_ZERO, ENCODER_ZERO, (len(ids), len(JOINTS)))
 
     def command(self, targets: Array) -> Array:
         """Where the joints are really sent: a servo closes its loop on its own encoder."""
@@ -82,13 +74,10 @@ class Sensors:
         """Call once a tick."""
         position, speed = self._rng.uniform(-1, 1, (2, *self._zeros.shape))
         # The encoder is on the motor's side of the backlash.
-        joints = (
-            truth.joints + self._fleet.slack + self._zeros + ENCODER_NOISE * position
-        )
+        joints = truth.joints + self._fleet.slack + self._zeros + ENCODER_NOISE * position
         return Sensed(
             joints=np.round(joints / ENCODER_STEP) * ENCODER_STEP,
             joint_speeds=truth.joint_speeds + SPEED_NOISE * speed,
-            attitude=Rotation.from_rotvec(self._attitude.sample()).as_matrix()
-            @ truth.attitude,
+            attitude=Rotation.from_rotvec(self._attitude.sample()).as_matrix() @ truth.attitude,
             body_rate=truth.body_rate + self._gyro.sample(),
         )

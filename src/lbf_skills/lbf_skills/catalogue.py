@@ -50,6 +50,7 @@ class Entry(Section):
     offset: float | None = Field(None, gt=0)  # m either side of its middle; anywhere if left out
     angle_deg: float | None = Field(None, gt=0)  # either side of square
     height: Span | None = None  # m; the obstacles that the skill is fit for
+    gaze: tuple[float, float] | None = None  # rad: neck yaw and pitch that show the edge from here
 
 
 class Terrain(Section):

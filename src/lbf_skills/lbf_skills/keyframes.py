@@ -28,7 +28,7 @@ class Point(Section):
 
 
 class Torso(Point):
-    """A coordinate left out is free to follow the limbs; an angle left out stays as it was."""
+    """x and z, if left out, are free to follow the limbs; anything else stays as it was."""
 
     yaw_deg: float | None = None
     pitch_deg: float | None = None

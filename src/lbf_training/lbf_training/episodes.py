@@ -12,11 +12,6 @@ from lbf_training.starts import first_frame
 GAIT_TICKS = 200
 
 
-def chair_passage(seed: int) -> dict[str, Array]:
-    """qpos (T, 37) of each skill of a passage, on a randomised robot, each from the origin."""
-    return {name: record(name, seed) for name in ("walk", "get_down", "crawl", "get_up")}
-
-
 def record(name: str, seed: int) -> Array:
     """One run of a skill through physics. A gait follows random speed and gaze commands."""
     catalogue, rng = load_catalogue(), np.random.default_rng(seed)

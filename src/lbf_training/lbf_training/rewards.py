@@ -91,7 +91,7 @@ GAIT = {
     "pose": 1.5,
     "limb_height": 2.0,
     "body_height": 0.5,
-    "body_velocity": 0.5,
+    "body_velocity": 2.0,
     "slip": 1.5,
     "stray_contact": 1.0,
     "fidget": 2.0,

@@ -1,9 +1,7 @@
 """One skill from keyframes to a policy file, in a folder from which the run can resume."""
 
 import io
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from lbf_common.errors import InputError
 from lbf_common.files import write_atomic
+from lbf_common.interrupts import stop_requests
 from lbf_motion.interpolation import interpolate
 from lbf_motion.repair import repair
 from lbf_motion.staging import stage
@@ -71,13 +70,14 @@ def train_skill(
             board.add_scalar(f"validation/{figure}", values.mean(), progress.steps)
         # One failure is within chance, and the longer-trained policy is then the better bet.
         if (successes := int(trials.success.sum())) >= progress.best_successes - 1:
-            progress.best_steps, progress.best_successes = progress.steps, successes
+            progress.best_steps = progress.steps
+            progress.best_successes = max(successes, progress.best_successes)
             trained = spec.model_copy(update={"training_steps": progress.steps})
             export_policy(learner.actor.as_onnx(), trained, folder / f"{name}.onnx")
 
     with (
         SummaryWriter(folder, purge_step=progress.steps + 1) as board,
-        _deferred_interrupt() as stop,
+        stop_requests() as stop,
     ):
         while progress.steps < steps:
             log = learner.iterate(progress.steps / steps)
@@ -104,6 +104,7 @@ def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
     # What only the planner reads, and the length of the run, may change along the way.
     ignored = {
         "then": True,
+        "entry": {"gaze"},
         "training": {"steps"},
         "gait": {"cruise", "gaze", "gaze_overhead", "stop_distance"},
     }
@@ -123,14 +124,3 @@ def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
     write_atomic(config, resolved)
     motion.save(path)
     return motion
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[list[int]]:
-    """Ctrl-C fills the list instead of raising, so that no checkpoint holds half an update."""
-    received: list[int] = []
-    previous = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
-    try:
-        yield received
-    finally:
-        signal.signal(signal.SIGINT, previous)

@@ -3,7 +3,7 @@ version: 1
 kind: transition
 start: standing
 end: crawling
-entry: {edge: near, distance: [0.26, 0.36], offset: 0.025, angle_deg: 4, height: [0.33, 0.56]}
+entry: {edge: near, distance: [0.26, 0.38], offset: 0.035, angle_deg: 7, height: [0.33, 0.56]}
 terrain: {type: chair, height: 0.40}
 training: {steps: 2_000_000}
 
@@ -11,7 +11,7 @@ keyframes:
   - {time: 0.0, pose: standing}
   - time: 0.8
     name: squat
-    torso: {z: 0.19, pitch_deg: 50}
+    torso: {z: 0.2, pitch_deg: 45}
     balance: {x: -0.005}
     feet: {}
     joints: {neck_pitch: -0.3, shoulder_pitch: -0.6, elbow_roll: -0.5, wrist_pitch: 0.0}
