@@ -22,13 +22,14 @@ from lbf_description.urdf import robot_urdf
 from lbf_sim.settings import Settings
 
 UNSET = ""  # an argument left at this is for the parameter file or the node to decide
+DEFAULTS = {"realtime": "true"}  # other ROS tools expect 50 Hz of wall time
 
 
 def generate_launch_description() -> LaunchDescription:
     settings = [
         DeclareLaunchArgument(
             setting.name,
-            default_value=UNSET,
+            default_value=DEFAULTS.get(setting.name, UNSET),
             description=f"{setting.metadata['description']} (if empty: {setting.default!r})",
         )
         for setting in fields(Settings)

@@ -11,7 +11,16 @@ from uuid import uuid4
 
 import pytest
 from ament_index_python import get_package_prefix
-from runs import SEED, TIMEOUT, UNCHECKED, assert_same_as_reference, reference, running, simulate
+from runs import (
+    SEED,
+    TIMEOUT,
+    UNCHECKED,
+    assert_same_as_reference,
+    lbf,
+    reference,
+    running,
+    simulate,
+)
 
 from lbf_bringup.graph import AUTONOMY, BRIDGE, process_environment, simulation_parameters
 
@@ -25,6 +34,24 @@ def test_the_robot_crawls_under_the_chair_and_walks_on():
     skills = [run["name"] for run in report["skills"]]
     assert skills == ["walk", "get_down", "crawl", "get_up", "walk"]
     assert all(skill in report["output"] for skill in skills)
+
+
+@pytest.mark.parametrize(
+    ("flags", "falls", "skill"),
+    [(["--course", "wall,chair"], 0, "climb_wall"), (["--push", 0.6], 1, "get_up_prone")],
+)
+def test_a_wall_and_a_fall_do_not_stop_it(tmp_path, flags, falls, skill):
+    ran = lbf("sim", "--seed", 3, "--json", "report.json", *flags, cwd=tmp_path)
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (ran.returncode, report["finished"], report["falls"]) == (0, True, falls)
+    assert skill in [run["name"] for run in report["skills"]]
+
+
+def test_it_stops_before_what_it_cannot_cross_and_says_why(tmp_path):
+    (tmp_path / "high.yaml").write_text("obstacles: [{type: wall, height: 0.3}]")
+    ran = lbf("sim", "--course", "high.yaml", cwd=tmp_path)
+    assert ran.returncode == 1
+    assert "no skill crosses it; no falls" in " ".join(ran.stdout.split())
 
 
 def test_cpu_load_changes_nothing():

@@ -6,7 +6,7 @@ import pytest
 from lbf_classifier.model import METADATA_KEY, SHAPE, SHIPPED, Classifier, features
 from lbf_common.errors import InputError
 
-SKILLS = ["walk", "get_down", "crawl", "get_up"]
+SKILLS = ["walk", "get_down", "crawl", "get_up", "climb_wall"]
 
 
 def test_holes_do_not_change_the_nearness_of_a_patch():

@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--trials", type=number(int, 1, 100_000), default=200, metavar="N", help="default: 200")
     add("--seed", type=number(int, 0, 10**9), default=1000, metavar="N", help="default: 1000")
     add("--json", type=Path, metavar="FILE", help="write the scores")
+    add("--filmstrips", type=Path, metavar="DIR", help="also draw one run of each skill there")
 
 
 def run(args: Namespace) -> int:
@@ -39,6 +40,13 @@ def run(args: Namespace) -> int:
     catalogue = load_catalogue(args.skills)
     paths = [catalogue.policy_path(name) for name in args.names or catalogue if catalogue[name]]
     policies = {p: Policy(p, load_robot()).spec for p in ([args.policy] if args.policy else paths)}
+    for path, spec in policies.items() if args.filmstrips else ():
+        from lbf_motion.filmstrip import draw_filmstrip
+        from lbf_training.episodes import record
+
+        episode = record(catalogue[spec.skill], Policy(path, load_robot()), args.seed)
+        check_output(picture := args.filmstrips / f"{spec.skill}.png")
+        draw_filmstrip(*episode, picture)
     jobs = [
         {
             "skills": str(args.skills or ""),
@@ -75,12 +83,10 @@ def trial(job: Job) -> dict[str, list[float]]:
     catalogue, policy = load_catalogue(job["skills"]), Policy(Path(job["policy"]), load_robot())
     # Three words of entropy, where training has two, so that no seed can repeat a training draw.
     rng, spec = np.random.default_rng([*job["seed"], 1]), policy.spec
-    starts, seed = (
-        handovers(catalogue, spec.skill, spec, job["trials"], rng),
-        int(rng.integers(2**32)),
-    )
+    starts = handovers(catalogue, spec.skill, spec, job["trials"], rng)
+    skill, seed = catalogue[spec.skill], int(rng.integers(2**32))
     trained, replayed = (
-        run_skill(catalogue[spec.skill], spec, n, starts, seed) for n in (policy, None)
+        run_skill(skill, spec, network, starts, seed) for network in (policy, None)
     )
     columns = {**asdict(trained), "replay_success": replayed.success}
     return {name: values.tolist() for name, values in columns.items()}
@@ -101,17 +107,8 @@ def _summary(name: str, steps: int, gait: bool, columns: dict[str, list[float]])
 
 
 def _show(scores: list[dict[str, Any]]) -> None:
-    headings = (
-        "trials",
-        "successes",
-        "replay",
-        "steps",
-        "peak N",
-        "s at limit",
-        "m/s off",
-        "rad/s off",
-    )
-    table = Table("skill", *headings, box=None)
+    headings = "skill,trials,successes,replay,steps,peak N,s at limit,m/s off,rad/s off"
+    table = Table(*headings.split(","), box=None)
     for score in scores:
         table.add_row(*("" if value is None else str(value) for value in score.values()))
     Console(markup=False, emoji=False, highlight=False).print(table)

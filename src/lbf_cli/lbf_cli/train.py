@@ -74,7 +74,8 @@ def _deliver(trained: Path, in_use: Path, adopt: bool) -> None:
 
 def _train_side_by_side(names: list[str], args: Namespace) -> None:
     context = multiprocessing.get_context("spawn")
-    waiting, running = list(names), {}
+    waiting = list(names)
+    running: dict[Connection, BaseProcess] = {}
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[remark]}", markup=False))
     with Progress(*columns, console=Console(stderr=True)) as bars:
         tasks = {name: bars.add_task(escape(name), total=1.0, remark="waiting") for name in names}
@@ -82,7 +83,9 @@ def _train_side_by_side(names: list[str], args: Namespace) -> None:
             while waiting or running:
                 while waiting and len(running) < usable_cores():
                     name, (receiver, sender) = waiting.pop(0), context.Pipe(duplex=False)
-                    worker = context.Process(target=_work, args=(name, args, sender), name=name)
+                    worker: BaseProcess = context.Process(
+                        target=_work, args=(name, args, sender), name=name
+                    )
                     worker.start()
                     sender.close()
                     running[receiver] = worker

@@ -8,7 +8,7 @@ from lbf_common.errors import InputError
 
 
 def open_network(path: Path) -> onnxruntime.InferenceSession:
-    """One thread, because a pool costs a small network more than it gains, and idles by spinning."""
+    """One thread: a pool costs a small network more than it gains, and idles by spinning."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     try:

@@ -6,7 +6,7 @@ equal angles on both sides make a symmetric pose. Gears and rods are counted wit
 carries them.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Triple = tuple[float, float, float]
 
@@ -81,7 +81,7 @@ ARM = (
 )
 
 # What differs on the 2xm, which has larger hip servos and a heavier torso.
-PARTS_2XM = {
+PARTS_2XM: dict[str, dict[str, Any]] = {
     "torso": {"mass": 1278.0, "centre": (-19.4, -3.9, 61.5), "inertia": (3411, 2719, 2684)},
     "hip": {"degrees": (-135, 45), "mass": 188.2, "centre": (-36.5, 36.8, -76.4),
             "inertia": (50, 131, 114), "boxes": (((-34.3, 34.8, -76.6), (85.8, 42.4, 46.5)),)},

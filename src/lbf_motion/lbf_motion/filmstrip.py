@@ -11,12 +11,13 @@ from lbf_common.arrays import Array
 from lbf_common.files import write_atomic
 from lbf_description.mjcf import robot_mjcf
 from lbf_description.robot import TICK, load_robot
+from lbf_sim.opengl import needing_opengl
 from lbf_sim.terrain import Box, add_terrain
 
 WIDTH, HEIGHT, COLUMNS = 240, 220, 6
 
 
-def draw_filmstrip(qpos: Array, boxes: Sequence[Box], path: Path, stills: int = 12) -> None:
+def draw_filmstrip(qpos: Array, boxes: Sequence[Box], path: Path, stills: int = 18) -> None:
     """Write a PNG of evenly spaced frames, seen from the robot's right."""
     spec = mujoco.MjSpec.from_string(robot_mjcf(load_robot()))
     floor, *obstacles = add_terrain(spec, list(boxes))
@@ -28,7 +29,9 @@ def draw_filmstrip(qpos: Array, boxes: Sequence[Box], path: Path, stills: int = 
     data, camera = mujoco.MjData(model), mujoco.MjvCamera()
     camera.distance, camera.azimuth, camera.elevation = 0.85, 100, -12
     sheet = np.zeros((-(-stills // COLUMNS) * HEIGHT, COLUMNS * WIDTH, 3), np.uint8)
-    with mujoco.Renderer(model, HEIGHT, WIDTH) as renderer:
+    with needing_opengl("a filmstrip needs"):
+        renderer = mujoco.Renderer(model, HEIGHT, WIDTH)
+    with renderer:
         for i, tick in enumerate(np.linspace(0, len(qpos) - 1, stills).astype(int)):
             data.qpos = qpos[tick]
             mujoco.mj_forward(model, data)

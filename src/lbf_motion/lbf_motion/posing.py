@@ -28,7 +28,8 @@ class Posed:
 def pose_keyframes(keyframes: list[Keyframe], start: str, solver: Solver) -> list[Posed]:
     """`start` is the pose that the first keyframe changes, unless it names another."""
     previous = _from_pose(start, Posed(0.0, np.zeros(37), np.zeros(3), set(), set()), solver)
-    posed, by_name = [], {}
+    posed = []
+    by_name: dict[str, Posed] = {}
     for keyframe in keyframes:
         if keyframe.pose:
             base = _from_pose(keyframe.pose, previous, solver)

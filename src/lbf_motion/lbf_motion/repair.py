@@ -17,9 +17,10 @@ from lbf_skills.motion import Motion
 KNOT_TICKS = 15
 WINDOW_KNOTS = 5
 SAMPLES, ELITES = 64, 8
-SPREAD = 0.1  # rad
+SPREAD = 0.07  # rad
 ROUNDS = (3, 14)  # fewest, most
-GOOD_COST = 0.25  # a window this close to the keyframes needs no more rounds
+OFFSET_COST = 80.0  # per rad²; large offsets fit one robot, and leave a policy a knife's edge
+GOOD_COST = 0.4  # a window this close to the keyframes needs no more rounds
 LANDMARKS = ("torso", "head", "left_shin", "right_shin")  # followed along with palms and soles
 GENTLE_FORCE = 55.0  # N on the whole robot: about 1.6 times its weight
 
@@ -61,6 +62,7 @@ class _Search:
         self._path = np.array(path)
         fleet.reset(np.arange(SAMPLES), motion.qpos[0])
         self._state = fleet.batch.state[0].copy()
+        self._drift: Array = np.zeros(3)
         self._in_flight = motion.qpos[0, 7:]  # the command that is one tick on its way
 
     def improve(self, knot: int) -> None:
@@ -74,13 +76,13 @@ class _Search:
                 noise = (noise + mirror_joints(noise)) / np.sqrt(2)
             samples = mean + noise
             samples[0], samples[1] = window, mean  # the best so far can only be bettered
+            samples[2:4, 1:] = mean[1:] * [[[0.5]], [[0.0]]]  # and less may well do
             costs = self._play(knot, samples)
             elites = samples[np.argsort(costs)[:ELITES]]
             window[:], mean = elites[0], elites.mean(axis=0)
             spread = 0.6 * spread + 0.4 * elites.std(axis=0)
             if attempt >= ROUNDS[0] and costs.min() < GOOD_COST:
                 break
-        self._offsets[knot + WINDOW_KNOTS + 1 :] = window[-1]
 
     def commit(self, knot: int) -> list[tuple[Array, ...]]:
         """Play up to the next knot for good. Returns a row of the new motion for each tick."""
@@ -93,6 +95,9 @@ class _Search:
             fleet.step(self._in_flight)
             self._in_flight = command
         self._state = fleet.batch.state[0].copy()
+        # Ground lost by slipping is half written off: lunging to make it up is worse.
+        frame = self._frames(knot + 1, 1)[0]
+        self._drift = (self._points()[0] - self._path[frame]).mean(axis=0) * [0.5, 0.5, 0.0]
         return rows
 
     def _frames(self, knot: int, ticks: int) -> Array:
@@ -117,15 +122,16 @@ class _Search:
             fleet.step(in_flight)
             in_flight = command
             alignment = fleet.qpos[:, 3:7] @ self._motion.qpos[frame, 3:7]
+            astray = self._points() - self._path[frame] - self._drift
             total, head = fleet.forces[:, :2].T
             cost += (
-                ((self._points() - self._path[frame]) ** 2).sum(axis=2).mean(axis=1) / 0.02**2
+                (astray**2).sum(axis=2).mean(axis=1) / 0.02**2
                 + 40 * (1 - alignment**2)  # about 10 times the angle squared
                 + 0.02 * ((fleet.qvel[:, 3:6] - self._motion.qvel[frame, 3:6]) ** 2).sum(axis=1)
                 + (np.maximum(total - GENTLE_FORCE, 0) / 15) ** 2
                 + np.clip(head - self._head_force / 2, 0, 10)
             )
-        return np.asarray(cost / len(commands) + 10 * (offsets**2).mean(axis=(1, 2)))
+        return np.asarray(cost / len(commands) + OFFSET_COST * (offsets**2).mean(axis=(1, 2)))
 
     def _points(self) -> Array:
         return np.concatenate([self._bodies[:, self._landmarks], self._fleet.soles], axis=1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 from lbf_planner.falls import FallDetector, why_not_get_up
-from lbf_planner.inputs import Body, Decision, Frame, Place, Settings
+from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.selection import Selector
 from lbf_planner.tracking import Surroundings
 from lbf_planner.travel import Travel
@@ -27,6 +27,7 @@ class Planner:
         self._course: Place | None = None
         self._travel: Travel | None = None  # while a gait runs
         self._travel_began = 0.0
+        self._edge: Edge | None = None  # at which the last one-shot skill began
         self._wanted = ""  # Algorithm 1's choice
         self._frame: Frame | None = None
         self._waiting = False  # for the outcome of a goal
@@ -82,6 +83,8 @@ class Planner:
             return None
         if skill.kind == "recovery":
             self._surroundings.forget()  # odometry means little through a fall
+        elif skill.kind == "terrain" and skill.end == skill.start and self._edge:
+            self._surroundings.leave_behind(self._edge)
         return skill.then
 
     def _get_going(self, body: Body) -> Decision:
@@ -124,7 +127,8 @@ class Planner:
         self.gaze = self._travel.gaze
         if not decision.start:
             return decision
-        if edge := self._travel.edge:  # obstacles mark the course better than odometry does
+        self._edge = edge = self._travel.edge
+        if edge:  # obstacles mark the course better than odometry does
             self._course = replace(edge.place, heading=self._course.heading)
         score = self.selector.smoothed.get(decision.start, 0.0)
         return self._start(decision.start, f"seen with confidence {score:.2f}", decision.heading)

@@ -14,7 +14,7 @@ CLOSING_RATE = 1.8  # m/s for each metre still to go
 SIDESTEP_RATE = 1.5
 TURN_RATE = 2.5  # rad/s for each radian off
 CUT_IN = 2.0  # rad towards the line for each metre off it
-MAX_CUT_IN = 0.35  # rad
+MAX_CUT_IN = 0.7  # rad
 SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the edge
 MARGIN = 0.05  # m; aim at most this far into the window
 AIM = 0.6  # stop within this share of the window, since the last steps scatter
@@ -36,7 +36,7 @@ class SwayFilter:
 
     def __init__(self, cycle: float, speeds: Speeds) -> None:
         self._ticks, self._bounds = round(cycle / TICK), speeds.bounds
-        self._places = np.empty((0, 3))
+        self._places: Array = np.empty((0, 3))
 
     def update(self, place: Place, command: Array) -> Place:
         """The mean of the last cycle's places, each carried forward by the commands since."""

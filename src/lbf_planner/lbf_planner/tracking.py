@@ -49,6 +49,12 @@ class Surroundings:
             and (track.sightings >= CONFIRMED or frame.time - track.seen < UNCONFIRMED_LIFE)
         ]
 
+    def leave_behind(self, edge: Edge) -> None:
+        """One skill has crossed the whole obstacle that began at `edge`."""
+        for track in self._tracks:
+            if abs(track.edge.place.offset_of(edge.place)[0]) < SAME_EDGE:
+                track.edge = replace(track.edge, side="far")
+
     def forget(self) -> None:
         self._tracks, self._limit = [], None
 

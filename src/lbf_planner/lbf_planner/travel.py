@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lbf_common.arrays import Array
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.steering import CLOSING_RATE, Approach, SwayFilter, follow
 from lbf_planner.tracking import Surroundings
@@ -16,6 +17,9 @@ LOOK_UP_AT = 0.1  # m before the last edge in sight
 FRAMES_AHEAD = 3  # to take in before looking away again
 GLANCE = 1.5  # s that the head needs to turn and see
 STOPPED = (0.03, 0.03, 0.2)  # m/s, m/s and rad/s that are not worth a step
+RESUME = 0.1  # m more free path than it halted at, so that noise does not set it off again
+CLOSE = 0.42  # m from an edge, within which its height is measured to
+HEIGHT_ERROR = 0.01  # m
 BEFORE_THE_EDGE = 0.1  # m; something this much nearer than the edge is another obstacle
 
 Edges = list[tuple[float, Edge]]
@@ -28,9 +32,11 @@ class Travel:
         assert skill.gait
         self._gait, self._surroundings, self._settings = skill.gait, surroundings, settings
         self._sway = SwayFilter(skill.keyframes[-1].time, skill.gait.speeds)
-        self._command = np.zeros(3)
+        self._command: Array = np.zeros(3)
         self._looking_up_since: float | None = None
         self._frames_ahead = 0
+        self._halted = False
+        self._close_gaze: tuple[float, float] | None = None
         self._approach: Approach | None = None
         self._clear_from: Place | None = None
         self.edge: Edge | None = None  # the one being approached
@@ -38,7 +44,7 @@ class Travel:
     @property
     def gaze(self) -> tuple[float, float]:
         overhead = self._looking_up_since is not None and self._gait.gaze_overhead
-        return overhead or self._gait.gaze
+        return self._close_gaze or overhead or self._gait.gaze
 
     def see(self, frame: Frame) -> None:
         self._frames_ahead += self._looking_up_since is None and not math.isnan(frame.free)
@@ -46,10 +52,8 @@ class Travel:
     def drive(self, body: Body, course: Place, skill: str, entry: Entry | None) -> Decision:
         """Go to where `skill` starts, and start it. Until its edge is known, keep to the way."""
         place = self._sway.update(body.place, self._command)
-        edges, speed = (
-            self._surroundings.edges(place),
-            self._settings.speed_scale * self._gait.cruise,
-        )
+        edges = self._surroundings.edges(place)
+        speed = self._settings.speed_scale * self._gait.cruise
         if not entry:
             self._approach = None
         elif not self._approach or self._approach.entry != entry:
@@ -57,27 +61,33 @@ class Travel:
         self.edge = edge = self._entry_edge(entry, edges) if entry else None
 
         self._command, clearance = np.zeros(3), self._gait.stop_distance
+        self._close_gaze = None
         if entry and edge and self._approach:
-            if problem := _misfit(entry, edge, place):
-                return Decision(halted=f"{skill} {problem}")
+            if -edge.place.offset_of(place)[0] < CLOSE:
+                self._close_gaze = entry.gaze
+                if problem := _misfit(entry, edge):
+                    return Decision(halted=f"{skill} {problem}")
             velocity = self._approach.steer(edge, place, body.still, speed)
             if self._approach.arrived:
-                return Decision(
-                    start=skill, heading=edge.place.heading if entry.angle_deg else None
-                )
+                square = edge.place.heading if entry.angle_deg else None
+                return Decision(start=skill, heading=square)
             # The obstacle that it is making for is no reason to stop short.
             clearance = (entry.distance[0] if entry.edge == "near" else clearance) - BEFORE_THE_EDGE
         else:
             line = _way_through(edges, under=self._gait.gaze_overhead is not None) or course
             velocity = follow(line.offset_of(place), speed)
+        return self._within_sight(velocity, self._surroundings.free(place), clearance, body, edges)
 
-        free = self._surroundings.free(place)
-        allowed = max(0.0, CLOSING_RATE * (free - clearance))
+    def _within_sight(
+        self, velocity: Array, free: float, clearance: float, body: Body, edges: Edges
+    ) -> Decision:
+        """Hold the speed to what is known to be free."""
+        allowed = max(0.0, CLOSING_RATE * (free - clearance - RESUME * self._halted))
         held_up = allowed < min(STOPPED[0], velocity[0])
         self._aim_head(body.time, edges, held_up)
         velocity[0] = min(velocity[0], allowed)
-        halted = ""
-        if held_up and self._surroundings.blocked:
+        self._halted, halted = held_up and self._surroundings.blocked, ""
+        if self._halted:
             halted = f"something is in the way {free:.2f} m ahead, and no skill crosses it"
             velocity *= (np.abs(velocity) > STOPPED).any()  # lining up may yet clear the way
         self._command = velocity
@@ -90,7 +100,7 @@ class Travel:
         if reached and reached[-1].side == "far":
             return reached[-1]
         # The end was not seen, but it cannot be beyond where the cameras first found it gone.
-        return self._clear_from and Edge("far", self._clear_from)
+        return Edge("far", self._clear_from) if self._clear_from else None
 
     def _aim_head(self, time: float, edges: Edges, held_up: bool) -> None:
         """Look ahead while there are legs to steer by; else overhead, until the way runs out."""
@@ -103,11 +113,11 @@ class Travel:
                 self._looking_up_since = time
 
 
-def _misfit(entry: Entry, edge: Edge, place: Place) -> str:
-    """Why the obstacle is not one for this skill. Judged from close by, where depth is exact."""
+def _misfit(entry: Entry, edge: Edge) -> str:
+    """Why the obstacle is not one for this skill; empty if it is."""
     low, high = entry.height or (-math.inf, math.inf)
-    close = -edge.place.offset_of(place)[0] < entry.distance[1] + BEFORE_THE_EDGE
-    if close and entry.edge == "near" and (edge.height < low or edge.height > high):
+    outside = edge.height < low - HEIGHT_ERROR or edge.height > high + HEIGHT_ERROR
+    if outside and entry.edge == "near":
         return f"is for heights of {low} to {high} m, not {edge.height:.2f} m"
     return ""
 

@@ -154,6 +154,7 @@ class PolicyNode(LbfNode):
     def _wishes(self) -> tuple[Array, Array | None]:
         """Velocity and gaze: the planner's while it drives, or else a person's."""
         oldest = self._now - self.setting("command_timeout") * NANOSECONDS
+        gaze: Array | None
         if self._plan.autonomous and to_nanoseconds(self._plan.header.stamp) >= oldest:
             twist, gaze = self._plan.velocity, np.array(self._plan.gaze)
         else:

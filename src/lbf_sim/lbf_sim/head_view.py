@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_common.errors import InputError
+from lbf_sim.opengl import needing_opengl
 
 
 class Pinhole(NamedTuple):
@@ -23,15 +23,10 @@ class HeadView:
         self._model, self._data = model, mujoco.MjData(model)
         self._head = self._data.body("head")
         os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa's threads cost more than they save
-        try:
+        with needing_opengl("the simulated cameras need"):
             self._gl = mujoco.GLContext(1, 1)
             self._gl.make_current()
             self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        except Exception as error:  # each GL library raises its own kind
-            raise InputError(
-                f"the simulated cameras need OpenGL ({error}); set MUJOCO_GL=egl and install "
-                "libegl1, libegl-mesa0, libgl1 and libgl1-mesa-dri"
-            ) from error
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
         self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom + model.nsite)

@@ -9,8 +9,8 @@ import mujoco
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_common.errors import InputError
 from lbf_description.robot import RATE_HZ
+from lbf_sim.opengl import needing_opengl
 from lbf_sim.panels import BLANK, EYE_OFFSET, PANEL, Snapshot, camera_panel, depth_panel
 
 TICKS_PER_FRAME = 2
@@ -23,12 +23,8 @@ class Video:
     def __init__(self, path: Path, model: mujoco.MjModel) -> None:
         self._model = model
         model.vis.global_.offwidth, model.vis.global_.offheight = SCENE
-        try:
+        with needing_opengl(f"{path}: a video needs"):
             self._renderer = mujoco.Renderer(model, SCENE[1], SCENE[0])
-        except Exception as error:  # each GL library raises its own kind
-            raise InputError(
-                f"{path}: a video needs OpenGL ({error}); set MUJOCO_GL=egl"
-            ) from error
         self._data, self._camera = mujoco.MjData(model), mujoco.MjvCamera()
         self._camera.distance = distance = float(np.linalg.norm(EYE_OFFSET))
         self._camera.azimuth = math.degrees(math.atan2(-EYE_OFFSET[1], -EYE_OFFSET[0]))

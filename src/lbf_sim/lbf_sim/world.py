@@ -49,7 +49,7 @@ class World:
         self._applied = self._latest = self.robot.home
         first = max(1, round(settings.push_time * RATE_HZ))
         self._push_ticks = range(first, first + PUSH_TICKS if settings.push_time >= 0 else 0)
-        self._push = np.zeros(3)
+        self._push: Array = np.zeros(3)
         self.tick = 1
         self._observe()
 

@@ -61,7 +61,7 @@ class Terrain(Section):
 
 
 class Training(Section):
-    steps: int = Field(4_000_000, gt=0)
+    steps: int = Field(default=4_000_000, gt=0)
     residual: list[Literal["waist", "leg", "arm"]] = [
         "waist",
         "leg",

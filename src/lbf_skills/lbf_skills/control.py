@@ -86,12 +86,12 @@ class Controller:
         self._max_step = np.full(len(JOINTS), MAX_JOINT_STEP)
         self._max_step[NECK] = MAX_NECK_STEP
 
-        self.frame = np.zeros(size, int)
+        self.frame: Array = np.zeros(size, int)
         self.heading = np.zeros(size)  # rad from the IMU's frame to the motion's
         self.velocity = np.zeros((size, 3))  # the command, after limits on size and change
-        self.stepping = np.zeros(size)  # 0 standing still, 1 in full gait
+        self.stepping: Array = np.zeros(size)  # 0 standing still, 1 in full gait
         self.action = np.zeros((size, len(self._residual)))  # low-passed
-        self.targets = np.zeros((size, len(JOINTS)))
+        self.targets: Array = np.zeros((size, len(JOINTS)))
         self._blend = np.zeros_like(self.targets)
         self._gaze = np.zeros((size, 2))
 

@@ -17,7 +17,7 @@ from lbf_skills.sensed import angle_between
 
 def _both_sides(angles: dict[str, float]) -> dict[str, float]:
     """`knee` stands for both knees, unless one of them is named as well."""
-    spelt_out = {}
+    spelt_out: dict[str, float] = {}
     for name, angle in angles.items():
         if abs(angle) > 2 * np.pi:
             raise ValueError(f"{name} is {angle:g}; joint angles are in radians")

@@ -118,7 +118,7 @@ def test_a_truncated_policy_is_refused(tmp_path):
         ("pose: crawling", "pose: kneeling", "unknown pose 'kneeling'"),
         ("like: down", "like: up", "unknown earlier keyframe 'up'"),
         ("time: 1.4", "time: 0.4", "after the one before"),
-        ("z: 0.19", "z: 19", r"keyframes\[1\].torso.z"),
+        ("z: 0.2,", "z: 20,", r"keyframes\[1\].torso.z"),
         ("kind: transition", "kind: gait", "gait"),
         ("end: crawling", "end: crawling\nthen: fly", "unknown skill 'fly'"),
     ],

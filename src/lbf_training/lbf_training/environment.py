@@ -17,6 +17,9 @@ from lbf_training.rollout import Rollout, States
 GAIT_EPISODE_TICKS = 500
 END_HOLD_TICKS = 25  # a one-shot skill must stay in its last pose
 FROM_THE_START = 0.4  # share of one-shot episodes; the others begin anywhere along the motion
+RETRY_SHARE = 0.7  # of failures go back a little and try again, so practice goes where it is needed
+REWIND_TICKS = 50  # by once to twice this
+DRIFT = 0.03  # a tick, at which ground lost is written off: the actor cannot sense it
 MAX_TILT_ERROR = 0.7  # rad
 MAX_HEIGHT_ERROR = 0.07  # m
 
@@ -41,9 +44,13 @@ class Environment:
         self.rollout, self._motion, self._starts, self._rng = rollout, motion, starts, rng
         self._skill, self._weights = skill, rewards.weights(skill)
         self._fleet, self._controller = rollout.fleet, rollout.controller
-        self._ticks_left = np.zeros(rollout.size, int)
-        self._action = np.zeros_like(self._controller.action)
-        self._restart(np.arange(rollout.size))
+        self._ticks_left: Array = np.zeros(rollout.size, int)
+        self._action: Array = np.zeros_like(self._controller.action)
+        self._drift = np.zeros((rollout.size, 3))
+        # Two recent moments of each episode, the older first, and their frames.
+        self._recent = [starts.pick(np.zeros(rollout.size, int)) for _ in range(2)]
+        self._recent_frames = np.zeros((2, rollout.size), int)
+        self._restart(np.arange(rollout.size), np.zeros(rollout.size, bool))
         if skill.gait:
             self._ticks_left = rng.integers(1, GAIT_EPISODE_TICKS, rollout.size)
 
@@ -77,14 +84,23 @@ class Environment:
             failed &= self._controller.frame > self._controller.length // 3
         else:
             failed |= tick.forces[:, 1] > HEAD_FORCE
+        self._drift[:, :2] += DRIFT * tick.centre_error[:, :2]
         self._ticks_left -= 1
+        self._remember(np.flatnonzero((self._ticks_left % REWIND_TICKS == 0) & ~failed))
         timed_out = (self._ticks_left <= 0) & ~failed
         if len(ended := np.flatnonzero(failed | timed_out)):
-            self._restart(ended)
+            self._restart(ended, failed[ended])
         return Outcome(terms, failed, timed_out)
 
     def _centre_error(self) -> Array:
-        return np.asarray(self._fleet.centre - self._motion.centre[self._controller.frame])
+        expected = self._motion.centre[self._controller.frame] + self._drift
+        return np.asarray(self._fleet.centre - expected)
+
+    def _remember(self, ids: Array) -> None:
+        now = States(self._fleet.qpos, self._fleet.qvel, self._controller.targets)
+        self._recent[0].put(ids, self._recent[1].pick(ids))
+        self._recent[1].put(ids, now.pick(ids))
+        self._recent_frames[:, ids] = self._recent_frames[1, ids], self._controller.frame[ids]
 
     def _measure(self, action: Array, soles_before: Array) -> rewards.Tick:
         fleet, controller, truth = self._fleet, self._controller, self.rollout.truth
@@ -101,7 +117,7 @@ class Environment:
             tilt_error=truth.gravity - controller.expected_gravity,
             heading_error=heading_error,
             velocity_error=velocity_error,
-            sole_error=fleet.soles - soles,
+            sole_error=fleet.soles - soles - self._drift[:, None],
             centre_error=self._centre_error(),
             speed_error=self.rollout.speed_error,
             sole_speed=np.linalg.norm((fleet.soles - soles_before)[..., :2], axis=2) / TICK,
@@ -113,7 +129,7 @@ class Environment:
             resting=1.0 * (controller.stepping == 0),
         )
 
-    def _restart(self, ids: Array) -> None:
+    def _restart(self, ids: Array, failed: Array) -> None:
         rng, motion, count = self._rng, self._motion, len(ids)
         states = self._starts.pick(rng.integers(len(self._starts.qpos), size=count))
         frame = np.zeros(count, int)
@@ -125,9 +141,16 @@ class Environment:
             states.qpos[midway] = self._scattered(motion.qpos[rows])
             states.qvel[midway] = motion.qvel[rows] + rng.normal(0, 0.03, (len(rows), 36))
             states.targets[midway] = motion.commands[rows]
+            again = failed & (rng.random(count) < RETRY_SHARE)
+            states.put(again, self._recent[0].pick(ids[again]))
+            frame[again] = self._recent_frames[0, ids[again]]
             self._ticks_left[ids] = len(motion) - frame + END_HOLD_TICKS
         self._action[ids] = 0.0
         self.rollout.start(ids, states, frame)
+        self._drift[ids, :2] = (self._fleet.centre[ids] - motion.centre[frame])[:, :2]
+        self._recent_frames[:, ids] = frame
+        for recent in self._recent:
+            recent.put(ids, states)
 
     def _scattered(self, qpos: Array) -> Array:
         if len(qpos):

@@ -41,6 +41,10 @@ class States(NamedTuple):
     def pick(self, rows: Array) -> "States":
         return States(*(column[rows] for column in self))
 
+    def put(self, rows: Array, others: "States") -> None:
+        for column, values in zip(self, others, strict=True):
+            column[rows] = values
+
 
 def random_fleet(skill: Skill, size: int, rng: np.random.Generator, fine: bool) -> Fleet:
     """Both variants in turn, each robot with its own variation and obstacle."""

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -102,7 +103,7 @@ def train_skill(
 def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
     """The motion to track. A run belongs to the skill that it began with."""
     # What only the planner reads, and the length of the run, may change along the way.
-    ignored = {
+    ignored: dict[str, Any] = {
         "then": True,
         "entry": {"gaze"},
         "training": {"steps"},

@@ -14,7 +14,7 @@ from lbf_training.rollout import Rollout, States, random_fleet
 JOINT_SCATTER = 0.03  # rad
 TRAVEL_TICKS, STOP_TICKS = 60, 55  # how long a gait runs, and then has to come to rest
 KNOCK_NEWTONS, KNOCK_TICKS, FALL_TICKS = (20.0, 45.0), 10, 90
-FALLS_PER_START = 3  # since only some falls end in the pose that is wanted
+FALLS_PER_START, FEWEST_FALLS = 3, 60  # since only some falls end in the pose that is wanted
 
 
 def first_frame(spec: PolicySpec, count: int, rng: np.random.Generator) -> States:
@@ -44,7 +44,8 @@ def handovers(
     first = Rotation.from_quat(spec.reference.quaternions[0], scalar_first=True).as_matrix()
     ends = []
     for other, knock in before:
-        runs = -(-count // len(before)) * (FALLS_PER_START if knock else 1)
+        runs = -(-count // len(before))
+        runs = max(FALLS_PER_START * runs, FEWEST_FALLS) if knock else runs
         rollout = _run(catalogue, other, runs, knock, rng)
         there = poses.fit(start, rollout.truth.gravity, rollout.truth.joints)
         ends.append(rollout.states(like=first).pick(there))

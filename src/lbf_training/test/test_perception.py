@@ -27,6 +27,7 @@ SOLIDS = [
 ]
 # Pose, height of the torso, neck.
 WALKING = ("standing", 0.31, (0.0, 0.45))
+LOOKING_DOWN = ("standing", 0.31, (0.0, 0.9))
 CRAWLING = ("crawling", 0.172, (0.0, -0.55))
 LOOKING_UP = ("crawling", 0.172, (2.3, 0.0))
 
@@ -173,7 +174,10 @@ def test_a_path_that_stereo_cannot_see_is_not_free(rig):
         (LOOKING_UP, CHAIR, 0.25, "crawl"),
         (LOOKING_UP, CHAIR, 0.6, "get_up"),
         (LOOKING_UP, CHAIR, 0.85, "get_up"),
-        *[(WALKING, solid, -0.4, "walk") for solid in SOLIDS],
+        (WALKING, SOLIDS[0], -0.8, "walk"),
+        (WALKING, SOLIDS[0], -0.4, "climb_wall"),
+        (LOOKING_DOWN, SOLIDS[0], -0.08, "climb_wall"),
+        *[(WALKING, solid, -0.4, "walk") for solid in SOLIDS[1:]],
     ],
 )
 def test_labels_and_the_shipped_classifier_name_the_skill(rig, posture, obstacle, past, skill):

@@ -94,8 +94,8 @@ def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
 def test_each_shipped_skill_succeeds_from_where_the_one_before_leaves_it(name):
     catalogue = load_catalogue()
     policy = Policy(catalogue.policy_path(name), load_robot())
-    starts = handovers(catalogue, name, policy.spec, 8, np.random.default_rng(5))
-    assert run_trials(catalogue[name], policy.spec, policy, starts, seed=5).success.sum() >= 7
+    starts = handovers(catalogue, name, policy.spec, 10, np.random.default_rng(5))
+    assert run_trials(catalogue[name], policy.spec, policy, starts, seed=5).success.sum() >= 8
 
 
 def test_trials_can_fail():

@@ -1,6 +1,7 @@
 """Labelled frames from one simulated run, each as both kinds of back end would measure it."""
 
 from contextlib import closing
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,8 @@ from lbf_description.robot import VARIANTS, load_robot
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.scene import scene_model
 from lbf_sim.terrain import terrain_boxes
+from lbf_skills.catalogue import Skill, load_catalogue
+from lbf_skills.policy_file import Policy
 from lbf_training import episodes
 from lbf_training.classifier.situations import SKILLS, label, lay_out, situate
 
@@ -45,10 +48,16 @@ class DenseBackend:
         return np.asarray(soft * rng.normal(1, 0.015) + waves, np.float32)
 
 
+@cache
+def _gaits() -> list[tuple[Skill, Policy]]:
+    catalogue = load_catalogue()
+    return [(catalogue[name], Policy(catalogue.policy_path(name), load_robot())) for name in GAITS]
+
+
 def record(stream: int, seed: int, run: int) -> Frames:
     """Each run has its own robot, gait, room, obstacles, lenses and camera mount."""
     rng = np.random.default_rng([stream, seed, run])
-    postures = [episodes.record(gait, int(rng.integers(2**32))) for gait in GAITS]
+    postures = [episodes.record(*gait, int(rng.integers(2**32))).qpos for gait in _gaits()]
     lanes = lay_out(rng)
     obstacles = [obstacle for lane in lanes for obstacle in lane.obstacles]
     model = scene_model(load_robot(str(rng.choice(VARIANTS))), terrain_boxes(obstacles), rng)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from lbf_sim.terrain import SIZES, Obstacle
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.sensed import heading, wrap
 
-SKILLS = ("walk", "get_down", "crawl", "get_up")
-CALLING_RANGE = 0.75  # m before a chair, within which it calls for getting down
+SKILLS = ("walk", "get_down", "crawl", "get_up", "climb_wall")
+# What an upright robot should do, and from how many metres before the obstacle.
+CALLS = {"chair": ("get_down", 0.75), "wall": ("climb_wall", 0.55)}
+HIGHEST_WALL = 0.17  # m; a little above what can be climbed, which the planner measures
 CALLING_OFFSET = 0.4  # m off its axis
 CALLING_ANGLE = math.radians(50)
 UPRIGHT = math.cos(math.radians(45))  # least vertical share of the torso's axis
@@ -24,16 +27,18 @@ LOOKING_UP = math.sin(math.radians(15))  # least vertical share of the line of s
 # m. Solid things reach seat height too, so that only room underneath makes a chair.
 HEIGHTS = {
     "chair": (0.34, 0.49),
-    "wall": (0.08, 0.5),
+    "wall": (0.07, 0.5),
     "platform": (0.08, 0.45),
     "stairs": (0.03, 0.06),
 }
 GAPS = (0.5, 1.3)  # m
 LANE_SPACING = 3.0  # m; out of the network's sight of each other
 # The obstacles that each lane opens with. Chairs named together touch.
-LANES = ((), ("chair",), ("chair", "chair"), ("wall",), ("platform",), ("stairs",))
-UPRIGHT_VISITS = (0.05, 0.45, 0.2, 0.1, 0.1, 0.1)
-CRAWLING_VISITS = (0.06, 0.55, 0.3, 0.03, 0.03, 0.03)
+LANES = ((), ("chair",), ("chair", "chair"), ("wall",), ("wall",), ("platform",), ("stairs",))
+UPRIGHT_VISITS = (0.04, 0.25, 0.1, 0.17, 0.17, 0.17, 0.1)
+CRAWLING_VISITS = (0.06, 0.55, 0.3, 0.02, 0.02, 0.03, 0.02)
+
+_catalogue = cache(load_catalogue)
 
 
 class Lane(NamedTuple):
@@ -48,14 +53,21 @@ def lay_out(rng: np.random.Generator) -> list[Lane]:
     for index, types in enumerate(LANES):
         y, length, obstacles = index * LANE_SPACING, 0.0, []
         for kind in types:
-            obstacles.append(Obstacle(kind, length, y, 0.0, rng.uniform(*HEIGHTS[kind])))
+            obstacles.append(Obstacle(kind, length, y, 0.0, _height(kind, rng)))
             length += obstacles[-1].length
         if types and rng.random() < 0.7:
             kind = str(rng.choice(list(HEIGHTS)))
             place = (length + rng.uniform(*GAPS), y + rng.normal(0, 0.05), rng.normal(0, 0.1))
-            obstacles.append(Obstacle(kind, *place, rng.uniform(*HEIGHTS[kind])))
+            obstacles.append(Obstacle(kind, *place, _height(kind, rng)))
         lanes.append(Lane(y, length, obstacles))
     return lanes
+
+
+def _height(kind: str, rng: np.random.Generator) -> float:
+    """Mostly as low as a wall that can be climbed, since those are the ones to tell apart."""
+    low, high = HEIGHTS[kind]
+    mostly_low = low < HIGHEST_WALL < high and rng.random() < 0.75
+    return rng.uniform(low, 0.15 if mostly_low else high)
 
 
 def _attitude(qpos: Array) -> Array:
@@ -73,7 +85,7 @@ def situate(posture: Array, lanes: Sequence[Lane], rng: np.random.Generator) -> 
     opens_with_chair = bool(lane.obstacles) and lane.obstacles[0].type == "chair"
     if upright:
         leaving = rng.random() < 0.1
-        x = lane.length + rng.uniform(0.1, 0.3) if leaving else -rng.uniform(0.15, 1.3)
+        x = lane.length + rng.uniform(0.1, 0.3) if leaving else -_distance(rng)
         y, yaw = rng.normal(0, (0.12, 0.22) if rng.random() < 0.9 else (0.5, 1.0))
     else:
         x = rng.uniform(-0.4, lane.length + 0.25) if opens_with_chair else -rng.uniform(0.35, 1.0)
@@ -81,16 +93,21 @@ def situate(posture: Array, lanes: Sequence[Lane], rng: np.random.Generator) -> 
     turn = Rotation.from_euler("z", yaw - heading(_attitude(posture)))
     attitude = turn * Rotation.from_quat(posture[3:7], scalar_first=True)
     qpos = np.r_[x, lane.y + y, posture[2], attitude.as_quat(scalar_first=True), posture[7:]]
-    qpos[7:9] = _gaze("walk" if upright else "crawl", rng)
+    qpos[7:9] = _gaze("walk" if upright else "crawl", upright and -0.5 < x < 0, rng)
     return qpos
 
 
-def _gaze(skill: str, rng: np.random.Generator) -> Array:
-    """Ahead; or, if the gait has such a gaze, over the shoulder or on the way there."""
-    gait, robot = load_catalogue()[skill].gait, load_robot()
-    assert gait
+def _distance(rng: np.random.Generator) -> float:
+    return rng.uniform(0.05, 0.45 if rng.random() < 0.35 else 1.3)
+
+
+def _gaze(skill: str, close: bool, rng: np.random.Generator) -> Array:
+    """Ahead, or on the way to the gait's other gaze: over the shoulder, or down at an edge."""
+    gait, entry, robot = _catalogue()[skill].gait, _catalogue()["climb_wall"].entry, load_robot()
+    assert gait and entry
+    other = (entry.gaze if close else gait.gaze_overhead) or gait.gaze
     share = rng.choice([0.0, rng.random(), 1.0], p=[0.2, 0.15, 0.65])
-    gaze = np.add(gait.gaze, share * np.subtract(gait.gaze_overhead or gait.gaze, gait.gaze))
+    gaze = np.add(gait.gaze, share * np.subtract(other, gait.gaze))
     return np.asarray(rng.normal(gaze, 0.07).clip(robot.lower[:2], robot.upper[:2]))
 
 
@@ -98,18 +115,24 @@ def label(qpos: Array, obstacles: Sequence[Obstacle]) -> str:
     attitude = _attitude(qpos)
     chairs = [obstacle for obstacle in obstacles if obstacle.type == "chair"]
     if _is_upright(qpos):
-        calls = (_calls(chair, qpos[:2], float(heading(attitude))) for chair in chairs)
-        return "get_down" if any(calls) else "walk"
+        ahead = [o for o in obstacles if _faces(o, qpos[:2], float(heading(attitude)))]
+        return _call(min(ahead, key=lambda o: o.x), qpos[:2]) if ahead else "walk"
     mount, optical = camera_in_torso(qpos[7], qpos[8])
     eye = (qpos[:3] + attitude @ mount)[:2]
     covered = any(_covers(chair, eye) for chair in chairs)
     return "get_up" if (attitude @ optical)[2, 2] > LOOKING_UP and not covered else "crawl"
 
 
-def _calls(chair: Obstacle, torso: Array, facing: float) -> bool:
-    past, left = chair.to_local(torso)
-    squarely = abs(wrap(facing - chair.yaw)) < CALLING_ANGLE
-    return bool(-CALLING_RANGE < past < 0 and abs(left) < CALLING_OFFSET and squarely)
+def _faces(obstacle: Obstacle, torso: Array, facing: float) -> bool:
+    past, left = obstacle.to_local(torso)
+    squarely = abs(wrap(facing - obstacle.yaw)) < CALLING_ANGLE
+    return bool(past < 0 and abs(left) < CALLING_OFFSET and squarely)
+
+
+def _call(obstacle: Obstacle, torso: Array) -> str:
+    skill, reach = CALLS.get(obstacle.type, ("walk", 0.0))
+    too_high = obstacle.type == "wall" and obstacle.height > HIGHEST_WALL
+    return skill if -obstacle.to_local(torso)[0] < reach and not too_high else "walk"
 
 
 def _covers(chair: Obstacle, eye: Array) -> bool:
