@@ -7,7 +7,7 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_planner.inputs import Edge, Place
-from lbf_skills.catalogue import Entry, Speeds
+from lbf_skills.catalogue import Entry
 from lbf_skills.sensed import turn, wrap
 
 CLOSING_RATE = 1.8  # m/s for each metre still to go
@@ -34,14 +34,13 @@ def follow(offset: Array, speed: float, to_go: float = math.inf) -> Array:
 class SwayFilter:
     """A gait swings the torso from side to side. Steering wants the path that it swings about."""
 
-    def __init__(self, cycle: float, speeds: Speeds) -> None:
-        self._ticks, self._bounds = round(cycle / TICK), speeds.bounds
+    def __init__(self, cycle: float) -> None:
+        self._ticks = round(cycle / TICK)
         self._places: Array = np.empty((0, 3))
 
     def update(self, place: Place, command: Array) -> Place:
         """The mean of the last cycle's places, each carried forward by the commands since."""
-        step = np.clip(command, *self._bounds) * TICK
-        carried = self._places[1 - self._ticks :] + turn(step, place.heading)
+        carried = self._places[1 - self._ticks :] + turn(command * TICK, place.heading)
         self._places = np.vstack([carried, [place.x, place.y, place.heading]])
         x, y = self._places[:, :2].mean(axis=0)
         mean = Place(x, y, place.heading + wrap(self._places[:, 2] - place.heading).mean())

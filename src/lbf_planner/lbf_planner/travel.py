@@ -31,7 +31,7 @@ class Travel:
     def __init__(self, skill: Skill, surroundings: Surroundings, settings: Settings) -> None:
         assert skill.gait
         self._gait, self._surroundings, self._settings = skill.gait, surroundings, settings
-        self._sway = SwayFilter(skill.keyframes[-1].time, skill.gait.speeds)
+        self._sway = SwayFilter(skill.keyframes[-1].time)
         self._command: Array = np.zeros(3)
         self._looking_up_since: float | None = None
         self._frames_ahead = 0
@@ -90,8 +90,8 @@ class Travel:
         if self._halted:
             halted = f"something is in the way {free:.2f} m ahead, and no skill crosses it"
             velocity *= (np.abs(velocity) > STOPPED).any()  # lining up may yet clear the way
-        self._command = velocity
-        return Decision(velocity, halted)
+        self._command = np.clip(velocity, *self._gait.speeds.bounds)
+        return Decision(self._command, halted)
 
     def _entry_edge(self, entry: Entry, edges: Edges) -> Edge | None:
         if entry.edge == "near":
