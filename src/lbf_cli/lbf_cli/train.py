@@ -17,6 +17,7 @@ from lbf_cli.sim import number
 from lbf_cli.trials import usable_cores
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import write_atomic
+from lbf_sim.settings import check_output
 
 CLASSIFIER = "classifier"
 
@@ -51,6 +52,7 @@ def run(args: Namespace) -> int:
         from lbf_classifier.model import SHIPPED
         from lbf_training.classifier import train
 
+        check_output(args.out / CLASSIFIER / SHIPPED.name)
         _deliver(train(args.out / CLASSIFIER, args.seed), SHIPPED, args.adopt)
         return 0
 
@@ -60,6 +62,8 @@ def run(args: Namespace) -> int:
     names = list(dict.fromkeys(args.names or catalogue))
     for name in set(names) - set(catalogue):
         raise InputError(unknown_name("skill", name, catalogue))
+    for name in names:
+        check_output(args.out / name / f"{name}.onnx")
     _train_side_by_side(names, args)
     for name in names:
         _deliver(args.out / name / f"{name}.onnx", catalogue.policy_path(name), args.adopt)

@@ -97,6 +97,7 @@ def train_skill(
                 raise KeyboardInterrupt
             remark = f"reward {log['reward/total']:.4f}, {log['episodes/failed']:.0f} falls a batch"
             report("learning", min(1.0, progress.steps / steps), remark)
+    report("done", 1.0, f"kept the policy of step {progress.best_steps:,}")
     return progress
 
 
