@@ -7,7 +7,7 @@ end: standing
 entry: {edge: near, distance: [0.055, 0.085], offset: 0.06, angle_deg: 5, height: [0.085, 0.145],
         gaze: [0.0, 0.9]}
 terrain: {type: wall, height: 0.14}
-training: {steps: 14_000_000}
+training: {steps: 10_000_000}
 
 keyframes:
   - {time: 0.0, pose: standing}
