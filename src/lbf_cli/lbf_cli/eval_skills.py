@@ -107,8 +107,8 @@ def _summary(name: str, steps: int, gait: bool, columns: dict[str, list[float]])
 
 
 def _show(scores: list[dict[str, Any]]) -> None:
-    headings = "skill,trials,successes,replay,steps,peak N,s at limit,m/s off,rad/s off"
-    table = Table(*headings.split(","), box=None)
+    headings = "skill,trials,passed,replay,steps,peak\nN,s at\nlimit,m/s\noff,rad/s\noff"
+    table = Table(*headings.split(","), box=None, pad_edge=False)
     for score in scores:
         table.add_row(*("" if value is None else str(value) for value in score.values()))
     Console(markup=False, emoji=False, highlight=False).print(table)
