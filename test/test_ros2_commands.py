@@ -14,6 +14,8 @@ pytestmark = [
 ]
 LAUNCH = ["ros2", "launch", "lbf_bringup", "sim.launch.py"]
 UNAIDED = ["--no-daemon", "--spin-time", "3"]  # a daemon would outlive the test
+# `timeout` passes a signal on twice, after which launch can outlive its nodes.
+TIMEOUT = ["timeout", "--signal=INT", "--kill-after=15", "120"]
 
 
 def ros2(*arguments):
@@ -24,7 +26,7 @@ def ros2(*arguments):
 def until_ctrl_c(command):
     """Yields a function that reads the output up to a line with the given text."""
     with subprocess.Popen(
-        ["timeout", "--signal=INT", "120", "env", "PYTHONUNBUFFERED=1", *command],
+        [*TIMEOUT, "env", "PYTHONUNBUFFERED=1", *command],
         stdout=subprocess.PIPE,
         text=True,
     ) as process:
