@@ -1,6 +1,5 @@
 """Score the classifier on frames of runs that training never draws, for both kinds of depth."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from rich.table import Table
 
 from lbf_cli.sim import number
 from lbf_cli.trials import run_trials
-from lbf_common.files import write_atomic
+from lbf_common.files import write_json
 from lbf_sim.settings import check_output
 
 VERSION = 1
@@ -36,8 +35,7 @@ def run(args: Namespace) -> int:
     report = scoring.summarise(run_trials("classifier", scoring.score_run, jobs, [model]))
     show(report)
     if args.json:
-        document = json.dumps({"version": VERSION, "seed": args.seed, **report}, indent=2)
-        write_atomic(args.json, f"{document}\n".encode())
+        write_json(args.json, {"version": VERSION, "seed": args.seed, **report})
     return 0
 
 

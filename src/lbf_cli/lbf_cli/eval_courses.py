@@ -1,6 +1,5 @@
 """Score whole runs, from stereo images to the referee's verdict, over many seeds."""
 
-import json
 import math
 import sys
 from argparse import ArgumentParser, Namespace
@@ -16,7 +15,7 @@ from lbf_bringup.graph import simulation_parameters
 from lbf_cli.sim import add_flags, given_settings, number, simulate
 from lbf_cli.trials import Job, run_trials
 from lbf_common.errors import InputError
-from lbf_common.files import write_atomic
+from lbf_common.files import write_json
 from lbf_sim.course import load_course
 from lbf_sim.report import Report, plain
 from lbf_sim.settings import Settings
@@ -76,7 +75,7 @@ def run(args: Namespace) -> int:
     ]
     if args.json:
         document = {"version": VERSION, "settings": shared, "courses": scores}
-        write_atomic(args.json, f"{json.dumps(document, indent=2)}\n".encode())
+        write_json(args.json, document)
     show(scores)
     return 0
 

@@ -1,6 +1,5 @@
 """Score each skill on its own, beside a plain replay of its motion."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +11,7 @@ from rich.table import Table
 
 from lbf_cli.sim import number
 from lbf_cli.trials import Job, run_trials
-from lbf_common.files import write_atomic
+from lbf_common.files import write_json
 from lbf_sim.settings import check_output
 
 VERSION = 1
@@ -67,7 +66,7 @@ def run(args: Namespace) -> int:
     _show(scores)
     if args.json:
         document = {"version": VERSION, "skills": scores}
-        write_atomic(args.json, f"{json.dumps(document, indent=2)}\n".encode())
+        write_json(args.json, document)
     return 0
 
 

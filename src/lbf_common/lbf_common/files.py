@@ -1,5 +1,6 @@
 """Reading the YAML that users write, and writing files so that an interruption loses nothing."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any, TypeVar
@@ -84,3 +85,8 @@ def write_atomic(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     partial.write_bytes(content)
     partial.replace(path)
+
+
+def write_json(path: Path, document: object) -> None:
+    """A report, laid out for people to read."""
+    write_atomic(path, f"{json.dumps(document, indent=2)}\n".encode())

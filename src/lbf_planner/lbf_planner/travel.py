@@ -18,8 +18,8 @@ FRAMES_AHEAD = 3  # to take in before looking away again
 GLANCE = 1.5  # s that the head needs to turn and see
 STOPPED = (0.03, 0.03, 0.2)  # m/s, m/s and rad/s that are not worth a step
 RESUME = 0.1  # m more free path than it halted at, so that noise does not set it off again
-CLOSE = 0.42  # m from an edge, within which its height is measured to
-HEIGHT_ERROR = 0.01  # m
+CLOSE = 0.42  # m from an edge, within which its height can be judged
+HEIGHT_ERROR = 0.01  # m, at that distance
 BEFORE_THE_EDGE = 0.1  # m; something this much nearer than the edge is another obstacle
 
 Edges = list[tuple[float, Edge]]

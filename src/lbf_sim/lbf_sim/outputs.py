@@ -1,10 +1,9 @@
 """Everything that a run shows or saves: printed lines, the web page, the video and the report."""
 
-import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from lbf_common.files import write_atomic
+from lbf_common.files import write_json
 from lbf_sim.panels import Snapshot
 from lbf_sim.report import Report, SkillRun, switch_line, verdict
 from lbf_sim.settings import Settings
@@ -54,7 +53,7 @@ class Outputs:
         if self._video:
             self._video.close()  # now, since the page may stay up for long
         if self._settings.json:
-            write_atomic(Path(self._settings.json), f"{json.dumps(report, indent=2)}\n".encode())
+            write_json(Path(self._settings.json), report)
         self.say(verdict(report))
         if self.watched:
             self.say("The page stays up until you close it or press Ctrl-C.")

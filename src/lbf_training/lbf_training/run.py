@@ -44,9 +44,7 @@ def train_skill(
     catalogue: Catalogue, name: str, folder: Path, steps: int | None, seed: int, report: Report
 ) -> Progress:
     """Train or resume. `folder/NAME.onnx` is always the best policy so far."""
-    torch.set_num_threads(
-        1
-    )  # the networks are too small to gain from more; run skills side by side
+    torch.set_num_threads(1)  # the networks are too small to gain from more
     skill, checkpoint = catalogue[name], folder / "checkpoint.pt"
     steps = steps or skill.training.steps
     motion = _prepare(skill, folder, seed, report)
