@@ -5,6 +5,8 @@ import sys
 
 ROSDEP_KEYS = {
     "cv2": "python3-opencv",
+    "lz4": "python3-lz4",
+    "matplotlib": "python3-matplotlib",
     "mujoco": "python3-mujoco-pip",
     "numpy": "python3-numpy",
     "onnxruntime": "python3-onnxruntime-pip",
@@ -18,7 +20,7 @@ ROSDEP_KEYS = {
     "yaml": "python3-yaml",
 }
 # rosdep does not know these; they come from requirements/.
-PIP_ONLY = {"imageio_ffmpeg", "mink", "mjviser", "onnx", "rsl_rl", "tensordict", "viser"}
+PIP_ONLY = {"imageio_ffmpeg", "joblib", "mink", "mjviser", "onnx", "rsl_rl", "tensordict", "viser"}
 
 
 def imports_of(package):

@@ -39,7 +39,7 @@ def running(command, **options):
 def simulate():
     """The report of `lbf sim`, with the exit code and the output added."""
     with TemporaryDirectory() as folder:
-        ran = lbf("sim", "--seed", SEED, "--json", "report.json", cwd=folder)
+        ran = lbf("sim", "--course", "chair", "--seed", SEED, "--json", "report.json", cwd=folder)
         assert ran.stderr == ""
         report = json.loads(Path(folder, "report.json").read_text())
     return {**report, "exit_code": ran.returncode, "output": ran.stdout}

@@ -21,6 +21,7 @@ def generate_test_description():
     folder = TemporaryDirectory()
     arguments = {
         "seed": str(SEED),
+        "course": "chair",
         "namespace": f"test_{uuid4().hex}",
         "json": f"{folder.name}/report.json",
     }

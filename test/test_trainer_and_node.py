@@ -30,7 +30,9 @@ def record(name):
     """(sensed, velocity, gaze, targets) for each tick of an episode in the trainer."""
     catalogue, rng, first = load_catalogue(), np.random.default_rng(3), np.array([0])
     policy = Policy(catalogue.policy_path(name), load_robot())
-    rollout = Rollout(policy.spec, random_fleet(catalogue[name], 1, rng, fine=False), rng)
+    rollout = Rollout(
+        catalogue[name], policy.spec, random_fleet(catalogue[name], 1, rng, fine=False), rng
+    )
     rollout.start(first, first_frame(policy.spec, 1, rng))
     rollout.observe()
     # A node knows no truth: it takes over from the joints and the attitude that it reads.

@@ -36,22 +36,39 @@ def test_the_robot_crawls_under_the_chair_and_walks_on():
     assert all(skill in report["output"] for skill in skills)
 
 
-@pytest.mark.parametrize(
-    ("flags", "falls", "skill"),
-    [(["--course", "wall,chair"], 0, "climb_wall"), (["--push", 0.6], 1, "get_up_prone")],
-)
-def test_a_wall_and_a_fall_do_not_stop_it(tmp_path, flags, falls, skill):
-    ran = lbf("sim", "--seed", 3, "--json", "report.json", *flags, cwd=tmp_path)
+def test_by_default_it_runs_the_papers_first_course(tmp_path):
+    ran = lbf("sim", "--json", "report.json", cwd=tmp_path)
     report = json.loads((tmp_path / "report.json").read_text())
-    assert (ran.returncode, report["finished"], report["falls"]) == (0, True, falls)
-    assert skill in [run["name"] for run in report["skills"]]
+    assert (ran.returncode, report["finished"], report["falls"]) == (0, True, 0)
+    assert [item["type"] for item in report["obstacles"]] == ["chair", "wall", "platform", "stairs"]
+    assert [run["name"] for run in report["skills"] if run["name"] not in ("walk", "crawl")] == [
+        *("get_down", "get_up", "climb_wall", "climb_platform", "rotate", "descend_platform"),
+        *("get_down", "climb_stairs", "descend_stairs", "get_up"),
+    ]
 
 
-def test_it_stops_before_what_it_cannot_cross_and_says_why(tmp_path):
-    (tmp_path / "high.yaml").write_text("obstacles: [{type: wall, height: 0.3}]")
-    ran = lbf("sim", "--course", "high.yaml", cwd=tmp_path)
+def test_a_fall_does_not_stop_it(tmp_path):
+    flags = ["--course", "chair", "--push", 0.6, "--seed", 3]
+    ran = lbf("sim", "--json", "report.json", *flags, cwd=tmp_path)
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (ran.returncode, report["finished"], report["falls"]) == (0, True, 1)
+    assert "get_up_prone" in [run["name"] for run in report["skills"]]
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "reason"),
+    [
+        ("{type: wall, height: 0.3}", "something is in the way"),
+        ("{type: chair, height: 0.2}", "something is in the way"),
+        ("{type: drop}", "the floor drops by 0."),
+    ],
+)
+def test_it_stops_before_what_it_cannot_cross_and_says_why(tmp_path, obstacle, reason):
+    (tmp_path / "course.yaml").write_text(f"obstacles: [{obstacle}]")
+    ran = lbf("sim", "--course", "course.yaml", cwd=tmp_path)
+    output = " ".join(ran.stdout.split())
     assert ran.returncode == 1
-    assert "no skill crosses it; no falls" in " ".join(ran.stdout.split())
+    assert reason in output and "no skill crosses it; no falls" in output
 
 
 def test_cpu_load_changes_nothing():
@@ -75,7 +92,9 @@ def test_a_process_for_each_node_changes_nothing(tmp_path):
 
     with ExitStack() as stack:
         # The bridge first: it has to wait for the others.
-        bridge = start(BRIDGE, "-p", f"seed:={SEED}", "-p", f"json:={report}")
+        bridge = start(
+            BRIDGE, "-p", f"seed:={SEED}", "-p", f"json:={report}", "-p", "course:=chair"
+        )
         others = [start(entry) for entry in AUTONOMY]
         assert bridge.communicate(timeout=TIMEOUT)[1] == ""
         assert bridge.returncode == reference()["exit_code"]

@@ -26,8 +26,10 @@ NEEDS = {
     "sim": ["sim"],
     "eval": ["sim"],
     "eval classifier": ["sim", "train"],
+    "eval heights": ["sim", "tools"],
+    "motion": ["sim", "tools"],
     "train": ["sim", "train"],
-    "test": ["sim", "train", "test"],
+    "test": ["sim", "train", "tools", "test"],
 }
 # What a build depends on. Python files, and the content of the last two, are used in place.
 BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")

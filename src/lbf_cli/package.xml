@@ -14,6 +14,7 @@
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>lbf_training</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>rclpy</exec_depend>

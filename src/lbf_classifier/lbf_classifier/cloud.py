@@ -17,10 +17,13 @@ from lbf_skills.sensed import heading, turn
 
 COLUMNS = 128  # that the image is thinned to
 RANGE = 1.0  # m along the floor from the camera; stereo is good to about 4 cm there
+FARTHEST = 3.0  # m; for the depth of a drop, beyond this is all the same
 # Stereo's error is even in inverse depth, so the floor is fitted and recognised there.
 FLOOR_NOISE = 0.05  # 1/m
 ABOVE_FLOOR = 0.09  # 1/m nearer than the floor, and
 MIN_HEIGHT = 0.018  # m higher, a point belongs to something else
+MIN_DROP = 0.05  # m
+BELOW_FLOOR = 1.5  # times the doubt that a point above the floor must overcome
 SMEAR = 0.2  # 1/m between neighbours in a row, which no surface in view is steep enough for
 MIN_PATCH = 20  # pixels of the thinned image, which must rise
 CLEARLY = 1.6  # times as far as the least that counts
@@ -48,6 +51,8 @@ class Cloud:
     rotation: Array  # from its optical frame
     points: Array  # (n, 3): those above the floor
     areas: Array  # (n,) m² that each covers. False matches are near, so they count for little
+    holes: Array  # (m, 3): where rays pass through the floor's plane, and the z at which they end
+    hole_areas: Array
 
     def look(self, points: Array) -> tuple[Array, Array, Array]:
         """For each point: whether it is in view, its own depth, and the depth measured there."""
@@ -68,15 +73,18 @@ def level(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
     step = max(depth.shape[1] // COLUMNS, 1)
     depth = depth[::step, ::step]
     matrix = camera.projection[:, :3] / [[step], [step], [1]]
-    rows, columns = np.nonzero((depth > 0) & (depth < 1.2 * RANGE) & ~_smeared(depth))
+    rows, columns = np.nonzero((depth > 0) & ~_smeared(depth))
     rays = np.column_stack([columns, rows, np.ones(len(rows))]) @ np.linalg.inv(matrix).T
-    z = depth[rows, columns]
+    z = np.minimum(depth[rows, columns], FARTHEST)
+    close = z < 1.2 * RANGE
 
     torso = turn(viewpoint.attitude.T, -heading(viewpoint.attitude)).T
     mount, optical = camera_in_torso(*viewpoint.neck)
     eye = torso @ mount + [0.0, 0.0, viewpoint.position[2]]
     rotation = torso @ optical @ camera.rotation.T
-    floor = _fit_floor(rays, 1 / z, -rotation[2] / eye[2]) if eye[2] > MAX_LIFT else None
+    floor = (
+        _fit_floor(rays[close], 1 / z[close], -rotation[2] / eye[2]) if eye[2] > MAX_LIFT else None
+    )
     if floor is not None:
         eye[2] = 1 / np.linalg.norm(floor)
         correction = Rotation.from_rotvec(np.cross(rotation @ floor * eye[2], [0.0, 0.0, -1.0]))
@@ -85,9 +93,16 @@ def level(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
     points = rays @ rotation.T * z[:, None] + eye
     doubt = ABOVE_FLOOR * eye[2] + UNLEVELLED * (floor is None)
     rise = points[:, 2] / np.maximum(MIN_HEIGHT, doubt * z)
-    above = (rise > 1) & (np.hypot(points[:, 0] - eye[0], points[:, 1] - eye[1]) < RANGE)
+    above = close & (rise > 1) & (np.hypot(*(points - eye)[:, :2].T) < RANGE)
     above[above] = _in_patch(rows[above], columns[above], rise[above] > CLEARLY, depth.shape)
-    return Cloud(depth, matrix, eye, rotation, points[above], (z[above] / matrix[0, 0]) ** 2)
+    fall = -points[:, 2] / np.maximum(MIN_DROP, BELOW_FLOOR * doubt * z)
+    below = fall > 1
+    below[below] = _in_patch(rows[below], columns[below], fall[below] > 1, depth.shape)
+    share = eye[2] / (eye[2] - points[below, 2:])
+    holes = np.column_stack([(eye + share * (points[below] - eye))[:, :2], points[below, 2]])
+    areas = (z / matrix[0, 0]) ** 2
+    hole_areas = areas[below] * share[:, 0] ** 2
+    return Cloud(depth, matrix, eye, rotation, points[above], areas[above], holes, hole_areas)
 
 
 def _smeared(depth: Array) -> Array:
@@ -121,8 +136,9 @@ def _fit_floor(rays: Array, inverse_depth: Array, expected: Array) -> Array | No
     planes = np.linalg.solve(rays[triples], inverse_depth[triples, None])[..., 0]
     planes = np.vstack([expected, planes[_plausible(planes, expected)]])
     beyond = planes @ rays.T - inverse_depth
-    # Nothing lies under the floor; without that, a plane through a low step can win.
-    votes = (np.abs(beyond) < FLOOR_NOISE).sum(axis=1) - 3 * (beyond > FLOOR_NOISE).sum(axis=1)
+    # Nothing but a drop lies under the floor; without that, a plane through a low step can win.
+    under = (beyond > FLOOR_NOISE) & (beyond * height < 1.3 * MIN_DROP * inverse_depth)
+    votes = (np.abs(beyond) < FLOOR_NOISE).sum(axis=1) - 3 * under.sum(axis=1)
     plane = planes[votes.argmax()]
     for _ in range(2):
         agree = np.abs(rays @ plane - inverse_depth) < FLOOR_NOISE

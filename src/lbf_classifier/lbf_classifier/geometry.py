@@ -9,7 +9,7 @@ import numpy as np
 from lbf_classifier import legs as leg
 from lbf_classifier.cloud import Cloud, Viewpoint, level
 from lbf_classifier.edge import Edge, Side
-from lbf_classifier.outline import STRIP, fit_edge, outline
+from lbf_classifier.outline import MIN_STRIPS, STRIP, fit_edge, outline
 from lbf_common.arrays import Array
 from lbf_depth.calibration import Calibration
 from lbf_skills.sensed import heading, turn, wrap
@@ -28,7 +28,10 @@ SOLID_POINTS = 25  # since far away, a few points already cover that much
 GRAZING = 2.8  # camera heights ahead, beyond which the floor is seen too flat to match well
 SEAT_RANGE = 0.75  # m from the camera, within which a rim alone gives a usable heading
 STEP_RANGE = 0.5  # m; from farther, a low step is lost in the floor and the next passes for it
+TOP_NOISE = 0.025  # m below the highest points that a top's own points reach
+LEAST_WIDTH = 0.6  # m; assumed where only one end is in view, so that the robot keeps clear of it
 SAME_PLACE = 0.25  # m; less than half a chair
+BRINK_LANE = 0.25  # m to either side; a platform's own sides are further out
 LANE = 0.6  # m to either side, within which edges are sought
 
 
@@ -53,6 +56,7 @@ class Surveyor:
             edges = _seat_end(cloud) if crawling else []
         else:
             edges = _edges_ahead(cloud, crawling)
+        edges += _brink(cloud)
         edges.sort(key=lambda edge: math.hypot(edge.x, edge.y))
         edges = [_in_odom(edge, viewpoint) for edge in edges]
         if crawling:
@@ -61,7 +65,11 @@ class Surveyor:
         return Survey(edges, free)
 
     def _recognise(self, edge: Edge) -> Edge:
-        if edge.side is Side.FAR and math.dist((edge.x, edge.y), self._entrance) < SAME_PLACE:
+        if (
+            edge.side is Side.FAR
+            and edge.overhead
+            and math.dist((edge.x, edge.y), self._entrance) < SAME_PLACE
+        ):
             return _shifted(edge, Side.NEAR, leg.THICKNESS)
         return edge
 
@@ -84,10 +92,25 @@ def _without_limbs(cloud: Cloud) -> Cloud:
     return replace(cloud, points=cloud.points[other], areas=cloud.areas[other])
 
 
+def _within_sight(cloud: Cloud, points: Array) -> Array:
+    return (points[:, 0] > 0) & (points[:, 0] < cloud.eye[0] + GRAZING * cloud.eye[2])
+
+
 def _blocking(cloud: Cloud) -> Array:
-    x, _, z = cloud.points.T
-    ahead = (x > 0) & (x < cloud.eye[0] + GRAZING * cloud.eye[2])
-    return np.asarray(ahead & (z < _robot_height(cloud)))
+    low = cloud.points[:, 2] < _robot_height(cloud)
+    return np.asarray(_within_sight(cloud, cloud.points) & low)
+
+
+def _first_solid(ahead: Array, areas: Array) -> float:
+    """The distance to the first of these points that are too many to be speckle."""
+    order = np.argsort(ahead)
+    x, total = ahead[order], np.cumsum(areas[order])
+    last = np.searchsorted(x, x + SOLID_DEPTH) - 1
+    many = (total[last] - total > SOLID) & (last - np.arange(len(x)) > SOLID_POINTS)
+    if not many.any():
+        return math.inf
+    # A little way in, past the strays in front.
+    return float(x[np.searchsorted(total, total[many.argmax()] + SOLID / 2)])
 
 
 def _in_path(points: Array) -> Array:
@@ -101,15 +124,11 @@ def _free(cloud: Cloud) -> float:
     if in_view.mean() < 0.9:
         return math.nan
     in_way = _blocking(cloud) & _in_path(cloud.points)
-    order = np.argsort(cloud.points[in_way, 0])
-    x, total = cloud.points[in_way, 0][order], np.cumsum(cloud.areas[in_way][order])
-    last = np.searchsorted(x, x + SOLID_DEPTH) - 1
-    solid = np.flatnonzero(
-        (total[last] - total > SOLID) & (last - np.arange(len(x)) > SOLID_POINTS)
+    gone = _within_sight(cloud, cloud.holes) & _in_path(cloud.holes)
+    free = min(
+        _first_solid(cloud.points[in_way, 0], cloud.areas[in_way]),
+        _first_solid(cloud.holes[gone, 0], cloud.hole_areas[gone]),
     )
-    free = math.inf
-    if solid.size:  # a little way in, past the strays in front
-        free = float(x[np.searchsorted(total, total[solid[0]] + SOLID / 2)])
     if (measured > 0).mean() < 0.25:  # too near or too plain to match, and so not known to be free
         free = min(free, float(cloud.eye[0]) + REACH)
     return free
@@ -183,6 +202,7 @@ def _face(cloud: Cloud, chosen: Array) -> Edge | None:
     if _in_path(rim).sum() < 0.8 * _in_path(ends).sum():  # too ragged to trust
         return None
     bottom, top = np.percentile(z, [15, 95])
+    top = np.median(z[z > top - TOP_NOISE])
     overhead = bool(bottom > leg.BAND[1])
     if not overhead and bottom > 0.15:  # neither standing on the floor nor a seat
         return None
@@ -190,13 +210,33 @@ def _face(cloud: Cloud, chosen: Array) -> Edge | None:
         return None
     edge = replace(edge, height=bottom if overhead else top, overhead=overhead)
     beside = edge.to_world(np.array([[0.0, right - 0.06], [0.0, left + 0.06]]))
-    ends_seen = cloud.empty_at(np.column_stack([beside, [0.7 * top] * 2])).all()
     sideways = edge.to_local(points[_within(edge, points, (-0.06, 0.06), LANE)])[:, 1]
-    goes_on = np.mean((sideways < right - STRIP) | (sideways > left + STRIP)) > 0.02
-    if overhead or goes_on or not ends_seen:
+    stops = np.mean([sideways < right - STRIP, sideways > left + STRIP], axis=1) < 0.015
+    right_seen, left_seen = stops & cloud.empty_at(np.column_stack([beside, [0.7 * top] * 2]))
+    if left_seen and not right_seen and left < LEAST_WIDTH / 2:
+        right, right_seen = left - LEAST_WIDTH, True
+    elif right_seen and not left_seen and -right < LEAST_WIDTH / 2:
+        left, left_seen = right + LEAST_WIDTH, True
+    if overhead or not (left_seen and right_seen):
         return edge
     x, y = edge.to_world(np.array([0.0, (left + right) / 2]))
     return replace(edge, x=x, y=y, width=left - right)
+
+
+def _brink(cloud: Cloud) -> list[Edge]:
+    """Where the surface underfoot ends, with how far it is down."""
+    chosen = _within_sight(cloud, cloud.holes) & (np.abs(cloud.holes[:, 1]) < BRINK_LANE)
+    holes, areas = cloud.holes[chosen], cloud.hole_areas[chosen]
+    ends = outline(holes, areas, Side.NEAR)
+    fit = fit_edge(ends, Side.FAR) if areas[_in_path(holes)].sum() > 2 * SOLID else None
+    if fit is None or _in_path(fit[1]).sum() < max(0.8 * _in_path(ends).sum(), MIN_STRIPS):
+        return []
+    edge = fit[0]
+    before = np.column_stack([edge.to_world(np.array([[-0.015, 0.0]])), [0.0]])
+    if not cloud.look(before)[0].all():  # it is only where the image ends
+        return []
+    beyond = _within(edge, holes, (-0.02, 0.1), HALF_WIDTH)
+    return [replace(edge, height=-float(np.median(holes[beyond, 2])))]
 
 
 def _seat_end(cloud: Cloud) -> list[Edge]:

@@ -42,9 +42,12 @@ def run(args: Namespace) -> int:
 def show(report: dict[str, Any]) -> None:
     console, skills = Console(markup=False, highlight=False), report["skills"]
     for kind, score in report["depth"].items():
-        table = Table("true \\ chosen", *skills, "recall", box=None)
-        for skill, row, recall in zip(skills, score["confusion"], score["recall"], strict=True):
-            table.add_row(skill, *map(str, row), "-" if recall is None else f"{recall:.1%}")
+        table = Table("true \\ chosen", *map(str, range(1, len(skills) + 1)), "recall", box=None)
+        rows = zip(skills, score["confusion"], score["recall"], strict=True)
+        for i, (skill, row, recall) in enumerate(rows, 1):
+            table.add_row(
+                f"{i} {skill}", *map(str, row), "-" if recall is None else f"{recall:.1%}"
+            )
         console.print(
             f"{kind} depth: mean per-class recall {score['mean_recall']:.1%}", style="bold"
         )

@@ -1,10 +1,11 @@
 """Score each skill on its own, beside a plain replay of its motion."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import mean, median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.table import Table
@@ -14,22 +15,56 @@ from lbf_cli.trials import Job, run_trials
 from lbf_common.files import write_json
 from lbf_sim.settings import check_output
 
+if TYPE_CHECKING:
+    from lbf_skills.catalogue import Catalogue, Skill
+    from lbf_skills.control import PolicySpec
+
 VERSION = 1
 BATCH = 20  # trials that run as one job
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_trial_arguments(parser: ArgumentParser, trials: int, subject: str) -> None:
     add = parser.add_argument
-    add("names", nargs="*", metavar="SKILL", help="default: all of them")
+    add("names", nargs="*", metavar="SKILL", help=f"default: {subject}")
     add("--skills", type=Path, metavar="DIR", help="a folder of skills (default: the shipped ones)")
     add("--policy", type=Path, metavar="FILE", help="score this file instead of the one in use")
-    add("--trials", type=number(int, 1, 100_000), default=200, metavar="N", help="default: 200")
+    count = number(int, 1, 100_000)
+    add("--trials", type=count, default=trials, metavar="N", help=f"default: {trials}")
     add("--seed", type=number(int, 0, 10**9), default=1000, metavar="N", help="default: 1000")
     add("--json", type=Path, metavar="FILE", help="write the scores")
-    add("--filmstrips", type=Path, metavar="DIR", help="also draw one run of each skill there")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_trial_arguments(parser, 200, "all of them")
+    text = "also draw one run of each skill there"
+    parser.add_argument("--filmstrips", type=Path, metavar="DIR", help=text)
 
 
 def run(args: Namespace) -> int:
+    from lbf_description.robot import load_robot
+    from lbf_skills.policy_file import Policy
+
+    catalogue, policies = chosen_policies(args, lambda skill: True)
+    for path, spec in policies.items() if args.filmstrips else ():
+        from lbf_motion.filmstrip import draw_filmstrip
+        from lbf_training.episodes import record
+
+        check_output(picture := args.filmstrips / f"{spec.skill}.png")
+        draw_filmstrip(*record(catalogue, Policy(path, load_robot()), args.seed), picture)
+    results = run_cases(args, catalogue, [(path, None) for path in policies])
+    scores = [
+        _summary(spec.skill, spec.training_steps, bool(spec.speeds), columns)
+        for spec, columns in zip(policies.values(), results, strict=True)
+    ]
+    _show(scores)
+    if args.json:
+        write_json(args.json, {"version": VERSION, "skills": scores})
+    return 0
+
+
+def chosen_policies(
+    args: Namespace, by_default: Callable[["Skill"], bool]
+) -> tuple["Catalogue", dict[Path, "PolicySpec"]]:
     from lbf_description.robot import load_robot
     from lbf_skills.catalogue import load_catalogue
     from lbf_skills.policy_file import Policy
@@ -37,56 +72,58 @@ def run(args: Namespace) -> int:
     if args.json:
         check_output(args.json)
     catalogue = load_catalogue(args.skills)
-    paths = [catalogue.policy_path(name) for name in args.names or catalogue if catalogue[name]]
-    policies = {p: Policy(p, load_robot()).spec for p in ([args.policy] if args.policy else paths)}
-    for path, spec in policies.items() if args.filmstrips else ():
-        from lbf_motion.filmstrip import draw_filmstrip
-        from lbf_training.episodes import record
+    names = args.names or [name for name, skill in catalogue.items() if by_default(skill)]
+    paths = [catalogue.policy_path(name) for name in names if catalogue[name]]
+    paths = [args.policy] if args.policy else paths
+    return catalogue, {path: Policy(path, load_robot()).spec for path in paths}
 
-        episode = record(catalogue[spec.skill], Policy(path, load_robot()), args.seed)
-        check_output(picture := args.filmstrips / f"{spec.skill}.png")
-        draw_filmstrip(*episode, picture)
+
+def run_cases(
+    args: Namespace, catalogue: "Catalogue", cases: Sequence[tuple[Path, float | None]]
+) -> list[dict[str, list[float]]]:
+    """Each figure of each trial, for every policy and height. None is any that it is for."""
+    firsts = range(0, args.trials, BATCH)
     jobs = [
         {
             "skills": str(args.skills or ""),
             "policy": str(path),
-            "seed": [args.seed, first],
+            "height": height,
+            "seed": [args.seed, first, round(1000 * (height or 0))],
             "trials": min(BATCH, args.trials - first),
         }
-        for path in policies
-        for first in range(0, args.trials, BATCH)
+        for path, height in cases
+        for first in firsts
     ]
-    inputs = [*policies, *sorted(p for p in catalogue.folder.iterdir() if p.is_file())]
-    results = run_trials("skills", trial, jobs, inputs)
-    scores = []
-    for path, spec in policies.items():
-        own = [r for job, r in zip(jobs, results, strict=True) if job["policy"] == str(path)]
-        columns = {key: [value for result in own for value in result[key]] for key in own[0]}
-        scores.append(_summary(spec.skill, spec.training_steps, bool(spec.speeds), columns))
-    _show(scores)
-    if args.json:
-        document = {"version": VERSION, "skills": scores}
-        write_json(args.json, document)
-    return 0
+    files = sorted(path for path in catalogue.folder.iterdir() if path.is_file())
+    results = run_trials("skills", trial, jobs, [*{path: 0 for path, _ in cases}, *files])
+    batches = [results[i : i + len(firsts)] for i in range(0, len(jobs), len(firsts))]
+    return [{key: [v for result in own for v in result[key]] for key in own[0]} for own in batches]
 
 
 def trial(job: Job) -> dict[str, list[float]]:
     import numpy as np
 
     from lbf_description.robot import load_robot
+    from lbf_motion.staging import at_height
     from lbf_skills.catalogue import load_catalogue
     from lbf_skills.policy_file import Policy
+    from lbf_training.evaluation import Trials
     from lbf_training.evaluation import run_trials as run_skill
-    from lbf_training.starts import handovers
+    from lbf_training.starts import NeverReachedError, set_up
 
     catalogue, policy = load_catalogue(job["skills"]), Policy(Path(job["policy"]), load_robot())
-    # Three words of entropy, where training has two, so that no seed can repeat a training draw.
+    # Four words of entropy, where training has two, so that no seed can repeat a training draw.
     rng, spec = np.random.default_rng([*job["seed"], 1]), policy.spec
-    starts = handovers(catalogue, spec.skill, spec, job["trials"], rng)
-    skill, seed = catalogue[spec.skill], int(rng.integers(2**32))
-    trained, replayed = (
-        run_skill(skill, spec, network, starts, seed) for network in (policy, None)
-    )
+    if job["height"]:
+        staged = catalogue.staged_by(spec.skill)
+        catalogue[staged] = at_height(catalogue[staged], job["height"])
+    try:
+        rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, fine=True)
+    except NeverReachedError:
+        if not job["height"]:
+            raise
+        return {name: [] for name in (*Trials.__annotations__, "replay_success")}
+    trained, replayed = (run_skill(rollout, starts, network) for network in (policy, None))
     columns = {**asdict(trained), "replay_success": replayed.success}
     return {name: values.tolist() for name, values in columns.items()}
 

@@ -17,7 +17,13 @@ VERBS = {
     "eval skills": "score each skill on its own",
     "eval courses": "score whole runs over many seeds",
     "eval classifier": "score the classifier on scenes that it has not seen",
+    "eval heights": "plot each skill's success against the height of its obstacle",
+    "motion import": "turn one of ToddlerBot's own motion files into a skill file",
     "test": "check style and types, and run the tests",
+}
+GROUPS = {
+    "eval": "score skills, courses or the classifier on held-out seeds",
+    "motion": "work on keyframes",
 }
 INTERRUPTED = 130  # the shell's code for Ctrl-C
 
@@ -30,9 +36,10 @@ class Parser(ArgumentParser):
 def build_parser(arguments: Sequence[str]) -> Parser:
     parser = Parser(prog="lbf", description="Whole-body locomotion for the ToddlerBot humanoid.")
     verbs = parser.add_subparsers(required=True, metavar="VERB", title="verbs")
-    scores = "score skills, courses or the classifier on held-out seeds"
-    subjects = verbs.add_parser("eval", help=scores, description=scores)
-    groups = {"": verbs, "eval": subjects.add_subparsers(required=True, metavar="SUBJECT")}
+    groups = {"": verbs}
+    for name, summary in GROUPS.items():
+        subjects = verbs.add_parser(name, help=summary, description=summary)
+        groups[name] = subjects.add_subparsers(required=True, metavar="SUBJECT")
     for command, summary in VERBS.items():
         group, _, name = command.rpartition(" ")
         verb = groups[group].add_parser(name, help=summary, description=summary)

@@ -16,3 +16,4 @@ bool still                    # the gait has stopped and the torso is at rest
 float32 tilt_error            # rad between gravity as measured and as the skill expects it
 geometry_msgs/Pose torso      # as on odom; z is the height above the supporting surface
 float64[2] neck               # rad: measured yaw and pitch
+float32 rise                  # m from the lower foot up to the lower hand

@@ -35,7 +35,7 @@ def draw_filmstrip(qpos: Array, boxes: Sequence[Box], path: Path, stills: int = 
         for i, tick in enumerate(np.linspace(0, len(qpos) - 1, stills).astype(int)):
             data.qpos = qpos[tick]
             mujoco.mj_forward(model, data)
-            camera.lookat = [*qpos[tick, :2], 0.24]
+            camera.lookat = [*qpos[tick, :2], (qpos[:, 2].mean() + qpos[tick, 2]) / 2]
             renderer.update_scene(data, camera)
             still = cv2.cvtColor(renderer.render(), cv2.COLOR_RGB2BGR)
             cv2.putText(still, f"{tick * TICK:.2f} s", (4, 14), 0, 0.4, (255, 255, 255))

@@ -4,15 +4,18 @@ import mink
 import mujoco
 import numpy as np
 from scipy.interpolate import PchipInterpolator, make_interp_spline
+from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_description.robot import EFFECTORS, JOINTS, TICK
 from lbf_motion.ik import Goal, Solver
 from lbf_motion.posing import Posed, pose_keyframes
-from lbf_skills.catalogue import Skill
+from lbf_skills.catalogue import Skill, Turn
 from lbf_skills.motion import Motion
+from lbf_skills.sensed import turn
 
 LEAD_TICKS = 2  # commands run this far ahead of the poses, for the delay and the servos' lag
+SETTLE_TICKS = 10
 ON_FLOOR = 0.002  # m
 STRIDE_PROBE = np.array([0.1, 0.05, 0.5])  # m/s, m/s, rad/s at which a gait's stride is measured
 
@@ -21,12 +24,14 @@ def interpolate(skill: Skill) -> Motion:
     """The keyframes as a motion. It is only kinematic: physics has had no say yet."""
     solver = Solver()
     posed = pose_keyframes(skill.keyframes, skill.start, solver)
-    # A gait's last keyframe is the next cycle's first.
-    times = np.arange(round(posed[-1].time / TICK) + (not skill.gait)) * TICK
+    # A cycle's last keyframe is the next cycle's first.
+    times = np.arange(round(posed[-1].time / TICK) + (not (skill.gait or skill.turn))) * TICK
     goals = _goals(posed, times, skill.interpolation == "smooth", solver)
     qpos = np.array(
         [solver.solve(goal, goal.qpos, 8) if goal.limbs else goal.qpos for goal in goals]
     )
+    if skill.turn:
+        qpos = _turning(qpos, skill.turn, solver)
 
     def ahead(ticks: int) -> Array:
         rows = np.arange(len(qpos)) + ticks
@@ -35,10 +40,28 @@ def interpolate(skill: Skill) -> Motion:
     qvel = np.zeros((len(qpos), solver.model.nv))
     for velocity, now, then in zip(qvel, qpos, qpos[ahead(1)], strict=True):
         mujoco.mj_differentiatePos(solver.model, velocity, TICK, now, then)
-    soles = np.array([[pose.translation() for pose in solver.limbs(q).values()] for q in qpos])
-    stride = _stride(qpos, soles, solver) if skill.gait else np.zeros((len(qpos), 3, len(JOINTS)))
-    centre = np.array([solver.centre(q) for q in qpos])
+    stride = _stride(qpos, solver) if skill.gait else np.zeros((len(qpos), 3, len(JOINTS)))
+    soles, centre = _soles(qpos, solver), np.array([solver.centre(q) for q in qpos])
     return Motion(qpos[ahead(LEAD_TICKS), 7:], qpos, qvel, soles, centre, stride[ahead(1)])
+
+
+def _soles(qpos: Array, solver: Solver) -> Array:
+    return np.array([[pose.translation() for pose in solver.limbs(q).values()] for q in qpos])
+
+
+def _turning(cycle: Array, wanted: Turn, solver: Solver) -> Array:
+    """The cycle, over and over, with the stride that turns it; then a moment at rest."""
+    ticks = np.arange(wanted.cycles * len(cycle))
+    rate = np.minimum(np.minimum(ticks, ticks[::-1]) / (len(cycle) / 2), 1.0)
+    rate *= np.radians(wanted.angle_deg) / (rate.sum() * TICK)
+    qpos, angle = cycle[ticks % len(cycle)], np.cumsum(rate) * TICK
+    pivot = np.array([wanted.pivot, 0.0, 0.0])
+    sideways = _soles(cycle[:1], solver)[0, :, 0].mean() - wanted.pivot  # m/s for each rad/s
+    qpos[:, 7:] += rate[:, None] * ([0, sideways, 1] @ _stride(cycle, solver))[ticks % len(cycle)]
+    qpos[:, :3] = pivot + turn(qpos[:, :3] - pivot, angle)
+    attitude = Rotation.from_quat(qpos[:, 3:7], scalar_first=True)
+    qpos[:, 3:7] = (Rotation.from_euler("z", angle[:, None]) * attitude).as_quat(scalar_first=True)
+    return np.vstack([qpos, *[qpos[-1]] * SETTLE_TICKS])
 
 
 def _goals(posed: list[Posed], times: Array, smooth: bool, solver: Solver) -> list[Goal]:
@@ -69,8 +92,9 @@ def _goals(posed: list[Posed], times: Array, smooth: bool, solver: Solver) -> li
     return goals
 
 
-def _stride(qpos: Array, soles: Array, solver: Solver) -> Array:
+def _stride(qpos: Array, solver: Solver) -> Array:
     """How a cycle on the spot must change to travel: planted limbs slide back under the body."""
+    soles = _soles(qpos, solver)
     down = soles[..., 2] < ON_FLOOR
     stepping = np.flatnonzero(down.any(axis=0) & ~down.all(axis=0))
     pivot = soles[0, stepping].mean(axis=0)

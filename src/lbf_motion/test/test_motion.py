@@ -8,6 +8,7 @@ from lbf_motion.interpolation import interpolate
 from lbf_motion.repair import repair
 from lbf_motion.staging import stage
 from lbf_sim.fleet import FastFleet, Member
+from lbf_sim.terrain import Ground
 from lbf_skills.catalogue import Skill, load_catalogue
 from lbf_skills.motion import Motion
 
@@ -97,3 +98,18 @@ def test_the_obstacle_varies_within_the_entry_window():
     for values, (low, high) in ((near, skill.entry.distance), (clearance, skill.entry.height)):
         assert low - 0.002 <= values.min() < low + 0.03
         assert high - 0.03 < values.max() <= high
+
+
+def test_a_motion_on_a_platform_begins_at_height_zero_with_its_back_to_the_edge():
+    skill = load_catalogue()["descend_platform"]
+    boxes, edge = stage(skill), -np.mean(skill.entry.distance)
+    points = np.array([[[edge + 0.001, 0.0], [edge - 0.001, 0.0]]])
+    assert Ground([boxes]).below(points, np.ones(1))[0] == pytest.approx([0, -skill.terrain.height])
+
+
+def test_a_turn_goes_half_way_round_its_pivot():
+    skill = load_catalogue()["rotate"]
+    motion = interpolate(skill)
+    shift = 2 * (skill.turn.pivot - motion.qpos[0, 0])
+    assert motion.qpos[-1, :2] - motion.qpos[0, :2] == pytest.approx([shift, 0], abs=0.003)
+    assert motion.soles[-1, 0, 1] == pytest.approx(-motion.soles[0, 0, 1], abs=0.003)

@@ -1,9 +1,9 @@
 """Noticing a fall, and judging whether it is safe to get up."""
 
-from lbf_planner.inputs import Body, Edge, Frame, Settings
+from lbf_planner.inputs import Body, Edge, Frame, Place, Settings
 from lbf_planner.selection import depth_confirms_fall
 
-ELBOW_ROOM = 0.3  # m from any edge that getting up needs
+ROOM_AHEAD, ROOM_BEHIND = 0.12, 0.05  # m between the torso and an edge that getting up needs
 
 
 class FallDetector:
@@ -21,10 +21,16 @@ class FallDetector:
         return confirmed or body.time - self._upright_at >= self._settings.fall_patience
 
 
-def why_not_get_up(edges: list[tuple[float, Edge]]) -> str:
+def why_not_get_up(edges: list[tuple[float, Edge]], place: Place) -> str:
     """Empty where there is open floor."""
-    passed = [edge for distance, edge in edges if distance <= 0]
-    close = [edge for distance, edge in edges if abs(distance) < ELBOW_ROOM]
+    in_line = [(distance, edge) for distance, edge in edges if not _beside(edge, place)]
+    passed = [edge for distance, edge in in_line if distance <= 0]
     if passed and passed[-1].side == "near":
         return "under a seat" if passed[-1].overhead else "on an obstacle"
-    return "against an obstacle" if close else ""
+    if any(-ROOM_BEHIND < distance < ROOM_AHEAD for distance, _ in in_line):
+        return "against an obstacle"
+    return ""
+
+
+def _beside(edge: Edge, place: Place) -> bool:
+    return bool(abs(edge.place.offset_of(place)[1]) > edge.width / 2 + ROOM_AHEAD)

@@ -39,6 +39,9 @@ class Place:
         dx, dy = distance * math.cos(self.heading), distance * math.sin(self.heading)
         return Place(self.x + dx, self.y + dy, self.heading)
 
+    def reversed(self) -> "Place":
+        return Place(self.x, self.y, float(wrap(self.heading + math.pi)))
+
 
 @dataclass(frozen=True)
 class Body:
@@ -52,6 +55,7 @@ class Body:
     still: bool = True
     tilt_error: float = 0.0  # rad
     pitch: float = 0.0  # rad that the chest faces above the horizon
+    rise: float = 0.0  # m from the lower foot up to the lower hand
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,10 @@ class Edge:
     width: float = math.nan
     height: float = math.nan
     overhead: bool = False
+
+    @property
+    def is_brink(self) -> bool:
+        return self.side == "far" and not self.overhead
 
 
 @dataclass(frozen=True)

@@ -148,6 +148,7 @@ class PlannerNode(LbfNode):
             still=report.still,
             tilt_error=report.tilt_error,
             pitch=math.atan2(attitude[2, 0], math.hypot(*attitude[:2, 0])),
+            rise=report.rise,
         )
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from itertools import compress
 
+from lbf_planner.crossing import Crossing
 from lbf_planner.falls import FallDetector, why_not_get_up
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.selection import Selector
@@ -12,6 +13,7 @@ from lbf_planner.travel import Travel
 from lbf_skills.catalogue import Catalogue
 
 SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
+ONWARDS = 1.3  # rad off the course, beyond which an edge is not one to cross
 
 
 class Planner:
@@ -25,10 +27,12 @@ class Planner:
         self.gaze = (0.0, 0.0)
         self._falls, self._surroundings = FallDetector(settings), Surroundings()
         self._course: Place | None = None
-        self._travel: Travel | None = None  # while a gait runs
+        self._travel: Travel | Crossing | None = None  # while a gait runs
         self._travel_began = 0.0
-        self._edge: Edge | None = None  # at which the last one-shot skill began
+        self._edge: Edge | None = None  # at which the last skill with an entry began
         self._wanted = ""  # Algorithm 1's choice
+        self._promised = ""  # a skill that comes next whatever is seen
+        self._on_top = False  # of an obstacle
         self._frame: Frame | None = None
         self._waiting = False  # for the outcome of a goal
         self._down = False
@@ -36,15 +40,18 @@ class Planner:
         self._given_up = ""
 
     def see(self, frame: Frame) -> None:
-        """Take in a frame. Those from before or during a one-shot skill only confirm falls."""
-        self._frame = frame
-        if not (self._travel and frame.scores and frame.time >= self._travel_began):
+        """Take in a frame. Those from before or during any but a plain gait only confirm falls."""
+        self._frame, travel, course = frame, self._travel, self._course
+        if not (isinstance(travel, Travel) and course):
             return
-        self._surroundings.see(frame)
-        self._travel.see(frame)
+        if not frame.scores or frame.time < self._travel_began:
+            return
+        # Facing back, it sees the obstacle that it has just come down from.
+        onward = [e for e in frame.edges if abs(course.offset_of(e.place)[2]) < ONWARDS]
+        self._surroundings.see(replace(frame, edges=tuple(onward)))
+        travel.see(frame)
         choice = self.selector.select(frame.scores, self._wanted)
-        skill = self._catalogue.get(choice)
-        if skill and skill.start == self._catalogue[self.skill].end:
+        if choice in self._catalogue and self._first_step(choice):
             self._wanted = choice
 
     def tick(self, body: Body) -> Decision:
@@ -69,69 +76,117 @@ class Planner:
             return self._get_going(body)
         if not self._travel or body.skill != self.skill:
             self._begin_travel(body)
-        return self._drive(body)
+        if not self._frame or body.time - self._frame.time > self._settings.depth_timeout:
+            return Decision(halted="depth is stale" if self._frame else "waiting for depth")
+        return self._cross(body) if isinstance(self._travel, Crossing) else self._drive(body)
+
+    def _first_step(self, name: str) -> str | None:
+        """The skill itself; or for an obstacle ahead, the one that gets into its start pose."""
+        skill, pose = self._catalogue[name], self._catalogue[self.skill].end
+        if skill.start == pose:
+            return None if skill.begins_midway else name
+        step = self._catalogue.starting_in(pose, "transition")
+        ahead = skill.kind == "terrain" and skill.entry and skill.entry.edge == "near"
+        return step if step and ahead and self._catalogue[step].end == skill.start else None
 
     def _setback(self, body: Body) -> None:
         gaps = [math.dist((p.x, p.y), (body.place.x, body.place.y)) for p in self._setbacks]
         self._setbacks = [*compress(self._setbacks, [gap < SAME_PLACE for gap in gaps]), body.place]
+        self._promised = ""
 
     def _conclude(self, body: Body) -> str | None:
-        """Book the outcome of the last goal. Returns the skill that is chained to it."""
+        """Book the outcome of the last goal. Returns the skill that is to start straight away."""
         skill = self._catalogue[self.skill]
         if body.goal != "succeeded":
             self._setback(body)
             return None
+        if skill.gait:
+            return None  # it has only begun
         if skill.kind == "recovery":
             self._surroundings.forget()  # odometry means little through a fall
-        elif skill.kind == "terrain" and skill.end == skill.start and self._edge:
-            self._surroundings.leave_behind(self._edge)
-        return skill.then
+        elif skill.kind == "terrain" and skill.entry and self._edge:
+            if skill.end != skill.start:
+                self._on_top = skill.entry.edge == "near"
+                self._surroundings.forget()
+            elif skill.entry.edge == "near":
+                self._surroundings.leave_behind(self._edge)
+        promised, self._promised = self._promised, ""
+        if skill.then and not promised and self._needs_approach(skill.then):
+            self._promised = skill.then
+            return None
+        return promised or skill.then
+
+    def _needs_approach(self, name: str) -> bool:
+        return self._catalogue[name].kind == "terrain" and bool(self._catalogue[name].entry)
 
     def _get_going(self, body: Body) -> Decision:
         """Start the gait of the pose that the robot is in, or get up."""
         if self._down and not body.still:
             return Decision()
-        if gait := self._catalogue.starting_in(body.pose, "gait"):
+        gait = self._catalogue.starting_in(body.pose, "gait")
+        if gait and not (self._down and self._on_top):
             return self._start(gait, f"the robot is {body.pose}")
         if not body.pose:
             return Decision(halted="the robot is in no known pose")
         state = f"has fallen ({body.pose})" if self._down else f"is {body.pose}"
-        if place := why_not_get_up(self._surroundings.edges(body.place)):
+        place = why_not_get_up(self._surroundings.edges(body.place), body.place)
+        if place := "on or off an obstacle" if self._on_top else place:
             return self._give_up(f"the robot {state} {place}, where getting up is not safe")
         if recovery := self._catalogue.starting_in(body.pose, "recovery"):
             return self._start(recovery, f"the robot {state}")
         return self._give_up(f"the robot {state}, and no skill gets up from there")
 
     def _begin_travel(self, body: Body) -> None:
+        skill = self._catalogue[body.skill]
         if body.skill != self.skill:
-            self.reason = "it was started from outside"
-        self._travel = Travel(self._catalogue[body.skill], self._surroundings, self._settings)
-        self._travel_began, self.gaze = body.time, self._travel.gaze
+            self.reason, self._edge = "it was started from outside", None
+        assert skill.gait
+        if skill.gait.until:
+            axis = self._edge.place if self._edge else body.place
+            self._travel, self._on_top = Crossing(body.skill, skill, axis), True
+        else:
+            self._travel = Travel(skill, self._surroundings, self._settings, self._on_top)
+        self._travel_began, self.gaze = body.time, skill.gait.gaze
         self.skill = self._wanted = body.skill
         self.selector.forget()
 
+    def _cross(self, body: Body) -> Decision:
+        assert isinstance(self._travel, Crossing)
+        decision, skill = self._travel.drive(body), self._catalogue[self.skill]
+        if not self._travel.over:
+            return decision
+        assert skill.gait
+        self._on_top = skill.gait.until != "floor"
+        self._surroundings.forget()
+        if skill.then:
+            return self._start(skill.then, f"it felt the {skill.gait.until}")
+        return self._get_going(body)
+
     def _drive(self, body: Body) -> Decision:
-        assert self._travel and self._course
-        if not self._frame or body.time - self._frame.time > self._settings.depth_timeout:
-            return Decision(halted="depth is stale" if self._frame else "waiting for depth")
+        assert isinstance(self._travel, Travel) and self._course and self._frame
         if not self._frame.scores:
             return Decision(halted="the cameras see nothing usable")
         if not self.selector.smoothed:
             return Decision()  # nothing has been seen from this pose yet
 
-        entry = self._catalogue[self._wanted].entry
-        if entry or self._wanted == self.skill:
-            decision = self._travel.drive(body, self._course, self._wanted, entry)
+        wanted = self._promised or self._wanted
+        entry = self._catalogue[wanted].entry
+        if entry or wanted == self.skill:
+            decision = self._travel.drive(body, self._course, wanted, entry)
         else:
-            decision = Decision(start=self._wanted)  # it can begin anywhere
+            decision = Decision(start=wanted)  # it can begin anywhere
         self.gaze = self._travel.gaze
         if not decision.start:
             return decision
         self._edge = edge = self._travel.edge
         if edge:  # obstacles mark the course better than odometry does
             self._course = replace(edge.place, heading=self._course.heading)
-        score = self.selector.smoothed.get(decision.start, 0.0)
-        return self._start(decision.start, f"seen with confidence {score:.2f}", decision.heading)
+        score, first = self.selector.smoothed.get(wanted, 0.0), self._first_step(wanted) or wanted
+        reason = "it is in place" if self._promised else f"seen with confidence {score:.2f}"
+        if first != wanted:
+            reason = f"{wanted} is next, {reason}"
+        self._promised = wanted if first != wanted else ""
+        return self._start(first, reason, decision.heading)
 
     def _start(self, skill: str, reason: str, heading: float | None = None) -> Decision:
         self.skill, self.reason, self._waiting = skill, reason, True

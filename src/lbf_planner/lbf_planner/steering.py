@@ -59,7 +59,7 @@ class Approach:
         self.arrived = False
 
     def steer(self, edge: Edge, place: Place, still: bool, speed: float) -> Array:
-        offset = edge.place.offset_of(place)
+        offset = edge.place.offset_of(place.reversed() if self.entry.backwards else place)
         if math.isnan(edge.width):
             offset[1] = 0.0  # any point of it will do
         distance, entry = -offset[0], self.entry
@@ -73,4 +73,5 @@ class Approach:
             self._stopping = self.arrived
         if self._stopping:
             return np.zeros(3)
-        return follow(offset, speed, distance - np.clip(distance, *self._stop))
+        velocity = follow(offset, speed, distance - np.clip(distance, *self._stop))
+        return np.asarray(velocity * [-1, -1, 1] if entry.backwards else velocity)

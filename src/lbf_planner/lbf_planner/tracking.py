@@ -13,6 +13,7 @@ CONFIRMED = 2  # sightings
 UNCONFIRMED_LIFE = 1.0  # s
 FORGET_BEHIND = 1.0  # m
 SIGHT = 0.7  # m ahead of the torso that one frame can vouch for
+UNDERFOOT, SAME_FACE = 0.2, 0.04  # m
 HISTORY_TICKS = 250
 
 
@@ -42,6 +43,8 @@ class Surroundings:
             self._limit, self.blocked = then.ahead(min(frame.free, SIGHT)), frame.free < SIGHT
         for edge in frame.edges:
             self._merge(edge, frame.time)
+        if not frame.edges and frame.free < UNDERFOOT:
+            self._touch_up(then.ahead(frame.free))
         self._tracks = [
             track
             for track in self._tracks
@@ -67,6 +70,13 @@ class Surroundings:
         found = [track.edge for track in self._tracks if track.sightings >= CONFIRMED]
         pairs = [(float(-edge.place.offset_of(place)[0]), edge) for edge in found]
         return sorted(pairs, key=lambda pair: pair[0])
+
+    def _touch_up(self, face: Place) -> None:
+        """Close up, the robot's own limbs hide an edge's line, but its distance is still seen."""
+        for track in self._tracks:
+            along = track.edge.place.offset_of(face)[0]
+            if abs(along) < SAME_FACE and track.edge.side == "near" and not track.edge.overhead:
+                track.edge = replace(track.edge, place=track.edge.place.ahead(GAIN * along))
 
     def _merge(self, edge: Edge, time: float) -> None:
         if math.isnan(edge.place.heading):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_description.robot import TICK
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.steering import CLOSING_RATE, Approach, SwayFilter, follow
 from lbf_planner.tracking import Surroundings
@@ -19,6 +20,8 @@ GLANCE = 1.5  # s that the head needs to turn and see
 STOPPED = (0.03, 0.03, 0.2)  # m/s, m/s and rad/s that are not worth a step
 RESUME = 0.1  # m more free path than it halted at, so that noise does not set it off again
 CLOSE = 0.42  # m from an edge, within which its height can be judged
+CRAMPED = 0.05  # m short of its stopping distance, at which it backs away to look or to turn
+BACK_AWAY, BACKING_SPEED = 0.25, 0.1  # m at most, since it cannot see behind; m/s
 HEIGHT_ERROR = 0.01  # m, at that distance
 BEFORE_THE_EDGE = 0.1  # m; something this much nearer than the edge is another obstacle
 
@@ -28,8 +31,13 @@ Edges = list[tuple[float, Edge]]
 class Travel:
     """One stretch of one gait."""
 
-    def __init__(self, skill: Skill, surroundings: Surroundings, settings: Settings) -> None:
-        assert skill.gait
+    def __init__(
+        self, skill: Skill, surroundings: Surroundings, settings: Settings, on_top: bool
+    ) -> None:
+        assert skill.gait and skill.gait.stop_distance
+        self._stop_distance, self._on_top = skill.gait.stop_distance, on_top
+        self._gaze_overhead = None if on_top else skill.gait.gaze_overhead
+        self._backed = 0.0  # m
         self._gait, self._surroundings, self._settings = skill.gait, surroundings, settings
         self._sway = SwayFilter(skill.keyframes[-1].time)
         self._command: Array = np.zeros(3)
@@ -43,7 +51,7 @@ class Travel:
 
     @property
     def gaze(self) -> tuple[float, float]:
-        overhead = self._looking_up_since is not None and self._gait.gaze_overhead
+        overhead = self._looking_up_since is not None and self._gaze_overhead
         return self._close_gaze or overhead or self._gait.gaze
 
     def see(self, frame: Frame) -> None:
@@ -60,7 +68,7 @@ class Travel:
             self._approach, self._clear_from = Approach(entry), place.ahead(HEAD_REACH)
         self.edge = edge = self._entry_edge(entry, edges) if entry else None
 
-        self._command, clearance = np.zeros(3), self._gait.stop_distance
+        self._command, clearance = np.zeros(3), self._stop_distance
         self._close_gaze = None
         if entry and edge and self._approach:
             if -edge.place.offset_of(place)[0] < CLOSE:
@@ -69,12 +77,14 @@ class Travel:
                     return Decision(halted=f"{skill} {problem}")
             velocity = self._approach.steer(edge, place, body.still, speed)
             if self._approach.arrived:
-                square = edge.place.heading if entry.angle_deg else None
-                return Decision(start=skill, heading=square)
+                square = edge.place.reversed() if entry.backwards else edge.place
+                return Decision(start=skill, heading=square.heading if entry.angle_deg else None)
             # The obstacle that it is making for is no reason to stop short.
-            clearance = (entry.distance[0] if entry.edge == "near" else clearance) - BEFORE_THE_EDGE
+            clearance = (
+                entry.distance[0] if entry.distance[0] > 0 else clearance
+            ) - BEFORE_THE_EDGE
         else:
-            line = _way_through(edges, under=self._gait.gaze_overhead is not None) or course
+            line = _way_through(edges, under=self._gaze_overhead is not None) or course
             velocity = follow(line.offset_of(place), speed)
         return self._within_sight(velocity, self._surroundings.free(place), clearance, body, edges)
 
@@ -87,8 +97,12 @@ class Travel:
         self._aim_head(body.time, edges, held_up)
         velocity[0] = min(velocity[0], allowed)
         self._halted, halted = held_up and self._surroundings.blocked, ""
-        if self._halted:
-            halted = f"something is in the way {free:.2f} m ahead, and no skill crosses it"
+        cramped = self._surroundings.blocked and free < clearance - CRAMPED
+        if cramped and self._backed < BACK_AWAY and not self._on_top:
+            velocity[0], self._halted = -BACKING_SPEED, False
+            self._backed += BACKING_SPEED * TICK
+        elif self._halted:
+            halted = f"{_obstruction(edges, free)} {free:.2f} m ahead, and no skill crosses it"
             velocity *= (np.abs(velocity) > STOPPED).any()  # lining up may yet clear the way
         self._command = np.clip(velocity, *self._gait.speeds.bounds)
         return Decision(self._command, halted)
@@ -96,6 +110,8 @@ class Travel:
     def _entry_edge(self, entry: Entry, edges: Edges) -> Edge | None:
         if entry.edge == "near":
             return next((e for distance, e in edges if e.side == "near" and distance > 0), None)
+        if entry.distance[0] > 0:
+            return next((e for distance, e in edges if e.is_brink and distance > 0), None)
         reached = [e for distance, e in edges if distance < HEAD_REACH]
         if reached and reached[-1].side == "far":
             return reached[-1]
@@ -107,7 +123,7 @@ class Travel:
         if self._looking_up_since is not None:
             if held_up and time - self._looking_up_since > GLANCE:
                 self._looking_up_since, self._frames_ahead = None, 0
-        elif self._gait.gaze_overhead and self._frames_ahead >= FRAMES_AHEAD:
+        elif self._gaze_overhead and self._frames_ahead >= FRAMES_AHEAD:
             guided = any(e.overhead and LOOK_UP_AT < d < GUIDE_RANGE for d, e in edges)
             if not guided:
                 self._looking_up_since = time
@@ -117,9 +133,14 @@ def _misfit(entry: Entry, edge: Edge) -> str:
     """Why the obstacle is not one for this skill; empty if it is."""
     low, high = entry.height or (-math.inf, math.inf)
     outside = edge.height < low - HEIGHT_ERROR or edge.height > high + HEIGHT_ERROR
-    if outside and entry.edge == "near":
+    if outside and entry.distance[0] > 0:
         return f"is for heights of {low} to {high} m, not {edge.height:.2f} m"
     return ""
+
+
+def _obstruction(edges: Edges, free: float) -> str:
+    drops = [e.height for d, e in edges if e.is_brink and abs(d - free) < BEFORE_THE_EDGE]
+    return f"the floor drops by {drops[0]:.2f} m," if drops else "something is in the way"
 
 
 def _way_through(edges: Edges, under: bool) -> Place | None:

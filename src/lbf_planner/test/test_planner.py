@@ -19,6 +19,14 @@ GAIT = {
     "stop_distance": 0.3,
 }
 ENTRY = {"edge": "near", "distance": [0.26, 0.36], "offset": 0.025, "angle_deg": 4}
+BRINK = {"edge": "far", "distance": [0.22, 0.28], "angle_deg": 5, "height": [0.08, 0.135]}
+
+
+def stairs(until, then):
+    terrain = {"type": "stairs", "height": 0.04}
+    return {"gait": {**GAIT, "until": until}, "terrain": terrain, "then": then}
+
+
 SKILLS = {
     "stroll": ("gait", "standing", "standing", {"gait": GAIT}),
     "creep": ("gait", "crawling", "crawling", {"gait": {**GAIT, "gaze_overhead": [2.3, 0]}}),
@@ -30,6 +38,16 @@ SKILLS = {
         {"entry": {"edge": "far", "distance": [-0.6, -0.22]}},
     ),
     "push_up": ("recovery", "prone", "crawling", {"then": "rise"}),
+    "mount": ("terrain", "standing", "crawling", {"entry": {**ENTRY, "distance": [0.06, 0.09]}}),
+    "about_turn": ("terrain", "crawling", "crawling", {"entry": BRINK, "then": "dismount"}),
+    "dismount": (
+        "terrain",
+        "crawling",
+        "standing",
+        {"entry": {**BRINK, "backwards": True, "distance": [0.12, 0.17]}},
+    ),
+    "ascend": ("terrain", "crawling", "crawling", {**stairs("crest", "descend"), "entry": ENTRY}),
+    "descend": ("terrain", "crawling", "crawling", stairs("floor", "rise")),
 }
 
 
@@ -176,6 +194,89 @@ def test_says_so_when_no_skill_gets_up(catalogue):
     world = World(catalogue).run(1).fall("left_side").run(2)
     assert "left_side" in world.decision.halted
     assert world.started == ["stroll"]
+
+
+class Solid(World):
+    """A platform 0.62 m long, or stairs whose crest is 0.5 m on, from the line `near`."""
+
+    def __init__(self, catalogue, near, label, height=0.11):
+        super().__init__(catalogue, height=height)
+        self.near, self.label = near, label
+
+    def frame(self):
+        body, label, edges = self.body, "stroll" if self.body.pose == "standing" else "creep", []
+        along, _, angle = self.near.offset_of(body.place)
+        free, onwards = math.inf, abs(angle) < 0.8
+        if body.pose == "standing" and onwards and -0.6 < along < 0:
+            label, edges, free = self.label, [Edge("near", self.near, 0.6, self.height)], -along
+        elif body.pose == "standing" and abs(angle) > 2.4:  # the far face, seen from beyond
+            face = self.near.ahead(0.62).reversed()
+            label, edges, free = self.label, [Edge("near", face, 0.6, self.height)], along - 0.62
+        elif self.label == "mount" and body.pose == "crawling" and onwards:
+            label, free = "about_turn", 0.62 - along
+            edges = [Edge("far", self.near.ahead(0.62), height=self.height)]
+        return Frame(
+            body.time, {name: float(name == label) for name in SKILLS}, 0.3, 1, edges, free
+        )
+
+    def obey(self, decision):
+        super().obey(decision)
+        place, along = self.body.place, self.near.offset_of(self.body.place)[0]
+        moves = {
+            "mount": place.ahead(0.2),
+            "about_turn": place.reversed(),
+            "dismount": place.ahead(-0.24),
+        }
+        rise = 0.05 * np.sign(0.5 - along) * (-0.1 < along < 1.1) * (self.height > 0)
+        self.body = replace(self.body, place=moves.get(decision.start, place), rise=rise)
+
+
+@pytest.mark.parametrize("yaw", [-0.14, 0.1])
+def test_goes_down_a_platform_backwards_and_does_not_climb_it_again(catalogue, yaw):
+    world = Solid(catalogue, Place(0.9, 0.04, yaw), "mount").run(30)
+    assert world.started == [
+        "stroll",
+        "mount",
+        "creep",
+        "about_turn",
+        "creep",
+        "dismount",
+        "stroll",
+    ]
+    along, _, angle = world.near.offset_of(world.places["dismount"])
+    assert 0.12 <= 0.62 - along <= 0.17 and abs(angle) > math.radians(175)
+    assert world.body.place.x > 2.5 and abs(world.body.place.heading) < 0.1
+
+
+def test_stays_on_a_platform_that_is_too_high_to_leave(catalogue):
+    world = Solid(catalogue, Place(0.9, 0, 0), "mount", height=0.3).run(20)
+    assert world.started[-1] == "creep" and "not 0.30 m" in world.decision.halted
+
+
+def test_stays_down_on_a_platform(catalogue):
+    world = Solid(catalogue, Place(0.9, 0, 0), "mount")
+    while "creep" not in world.started:
+        world.run(0.1)
+    assert "push_up" not in world.fall().run(3).started
+    assert "not safe" in world.decision.halted
+
+
+def test_gets_down_for_stairs_and_feels_the_crest_and_the_floor(catalogue):
+    world = Solid(catalogue, Place(0.9, -0.05, 0.12), "ascend").run(25)
+    assert world.started == ["stroll", "duck", "ascend", "descend", "rise", "stroll"]
+    crest, floor = (world.near.offset_of(world.places[name]) for name in ("descend", "rise"))
+    assert 0.5 < crest[0] < 0.6 and 1.1 < floor[0] < 1.2 and abs(floor[1]) < 0.02
+
+
+def test_does_not_crawl_on_for_ever_where_stairs_turn_out_flat(catalogue):
+    world = Solid(catalogue, Place(0.9, 0, 0), "ascend", height=0.0).run(20)
+    assert "has not found the crest" in world.decision.halted
+
+
+def test_backs_away_from_something_close_but_not_for_ever(catalogue):
+    assert -0.2 < World(catalogue, wall=0.1).run(5).body.place.x < -0.1
+    world = World(catalogue, wall=-1.0).run(8)
+    assert world.body.place.x > -0.3 and world.decision.halted
 
 
 def test_ignores_scores_while_a_one_shot_skill_runs(catalogue):

@@ -8,12 +8,11 @@ from lbf_common.arrays import Array
 from lbf_common.errors import InputError, unknown_name
 from lbf_description.robot import RATE_HZ, Robot
 from lbf_skills.catalogue import Catalogue
-from lbf_skills.control import TOPPLED, Controller
+from lbf_skills.control import STILL_RATE, TOPPLED, Controller
 from lbf_skills.policy_file import Policy
 from lbf_skills.poses import load_poses
 from lbf_skills.sensed import Sensed, angle_between, heading, wrap
 
-STILL_RATE = 0.35  # rad/s
 STILL_TICKS = 6
 PATIENCE_TICKS = 3 * RATE_HZ  # for a gait to come to rest before a one-shot skill
 MAX_HEADING_CHANGE = 0.15  # rad that a one-shot skill can be asked to turn by

@@ -173,6 +173,7 @@ class PolicyNode(LbfNode):
             pose=executor.pose,
             still=executor.still,
             tilt_error=executor.tilt_error,
+            rise=self._odometry.rise,
             neck=sensed.joints[0, NECK],
         )
         if goal.skill:

@@ -1,39 +1,53 @@
-"""Where the torso is, from the IMU and from whichever hands and feet are on the ground."""
+"""Where the torso is, from the IMU and from whatever part of the robot is on the ground."""
 
 import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_description.kinematics import Kinematics
 from lbf_description.robot import EFFECTORS, LINKS, TICK, Robot
+from lbf_skills.landing import rise
 
 CONTACT_BAND = 0.002  # m; a corner this much above the lowest counts 1/e as much
 SMOOTHING = 0.15  # a tick, on the velocity
 
 
 class Odometry:
-    """With no contact sensors, the lowest sole is taken to be planted, on its lowest corner."""
+    """With no contact sensors, the lowest corner of any link is taken to be planted."""
 
     def __init__(self, robot: Robot) -> None:
         self._kinematics = Kinematics(robot)
-        self._links = [LINKS.index(name) for name in EFFECTORS]
-        signs = np.array([[1, 1, -1], [1, -1, -1], [-1, 1, -1], [-1, -1, -1]])
-        boxes = [robot.link(name).boxes[0] for name in EFFECTORS]
-        self._corners = np.array([middle + signs * half for middle, half in boxes])
+        signs = np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1
+        corners = [
+            (LINKS.index(name), middle + sign * half)
+            for name in (*EFFECTORS, *(name for name in LINKS if name not in EFFECTORS))
+            for middle, half in robot.link(name).boxes
+            for sign in signs
+            if sign[2] < 0 or name not in EFFECTORS
+        ]
+        self._links, self._corners = map(np.array, zip(*corners, strict=True))
         self._previous: Array | None = None
         self.position = np.zeros(3)  # m; z is the height above the lowest corner
         self.velocity = np.zeros(3)  # m/s in the odom frame
+        self.rise = 0.0  # m from the lower foot up to the lower hand
 
     def update(self, joints: Array, attitude: Array) -> None:
         frames = self._kinematics.frames(joints)[self._links]
-        in_torso = self._corners @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]
+        in_torso = np.einsum("nij,nj->ni", frames[:, :3, :3], self._corners) + frames[:, :3, 3]
         corners = in_torso @ attitude.T
         if self._previous is not None:
-            height = (corners[..., 2] + self._previous[..., 2]) / 2
+            height = (corners[:, 2] + self._previous[:, 2]) / 2
             # Ranked by its lowest corner, a swinging foot with its toe down would pass for planted.
-            height += (height.mean(axis=1) - height.min(axis=1))[:, None]
-            weights = np.exp((height.min() - height.ravel()) / CONTACT_BAND)
-            moved = weights @ (self._previous - corners).reshape(-1, 3) / weights.sum()
+            soles = _soles(height)
+            soles += (soles.mean(axis=1) - soles.min(axis=1))[:, None]
+            weights = np.exp((height.min() - height) / CONTACT_BAND)
+            moved = weights @ (self._previous - corners) / weights.sum()
             self.position += moved
             self.velocity += SMOOTHING * (moved / TICK - self.velocity)
-        self.position[2] = -corners[..., 2].min()
+        self.position[2] = -corners[:, 2].min()
+        self.rise = float(rise(_soles(corners).mean(axis=1)))
         self._previous = corners
+
+
+def _soles(per_corner: Array) -> Array:
+    """A view of the rows for the four corners of each sole and palm, which come first."""
+    return per_corner[: 4 * len(EFFECTORS)].reshape(len(EFFECTORS), 4, *per_corner.shape[1:])

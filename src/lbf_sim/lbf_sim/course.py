@@ -24,6 +24,7 @@ HEIGHTS = {
     "wall": (0.01, 0.6),
     "platform": (0.01, 0.6),
     "stairs": (0.01, 0.2),
+    "drop": (0.05, 1.0),
 }
 DISTANCES = {"gap": (0.0, 3.0), "offset": (-0.9, 0.9)}
 
@@ -82,6 +83,8 @@ class Course(Section):
             raise ValueError("expected a list with lines such as `- {type: chair}`")
         if not 1 <= len(items) <= MAX_OBSTACLES:
             raise ValueError(f"a course has 1 to {MAX_OBSTACLES} obstacles, not {len(items)}")
+        if any(item.get("type") == "drop" for item in items[:-1]):
+            raise ValueError("a drop ends a course; put it last")
         return items
 
 

@@ -93,9 +93,17 @@ class FastFleet(Fleet):
             self.batch.bind("actuator_force"),
         )
         self._limits = np.array([model.actuator_forcerange[:, 1] for model in models])
+        self._gains = np.array([model.actuator_gainprm[:, 0] for model in models])
+        brakes = [m.robot.reflect(m.robot.servos.brake_torque, 1) for m in members]
+        self._reserve = np.array(brakes) - self._limits
+        self._applied = self.batch.bind("qfrc_applied")[:, 6:]
 
     def step(self, targets: Array) -> None:
-        self._ctrl[:] = self.joints + self._error(targets)
+        error = self._error(targets)
+        self._ctrl[:] = self.joints + error
+        # A servo holds back more than it can lift, and the hips need that to lower the trunk.
+        braking = np.clip(self._gains * np.abs(error) - self._limits, 0.0, self._reserve)
+        self._applied[:] = np.copysign(braking, error) * (error * self.joint_speeds < 0)
         self.batch.step(nstep=self._substeps)
         self.torques = self._force / self._limits
         self.forces = self._force_sizes(self._contacts)

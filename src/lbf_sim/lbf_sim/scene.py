@@ -9,7 +9,7 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.mjcf import robot_mjcf
 from lbf_description.robot import Robot
-from lbf_sim.terrain import Box
+from lbf_sim.terrain import Box, floor_level
 from lbf_skills.sensed import turn
 
 ROOM_MARGIN = (3.0, 4.5)  # m from the origin or the outermost box to a wall
@@ -49,7 +49,7 @@ def _room(boxes: Sequence[Box], rng: np.random.Generator) -> Box:
     high = places.max(axis=0) + rng.uniform(*ROOM_MARGIN, size=2)
     (x, y), (half_x, half_y) = (low + high) / 2, (low - high) / 2
     half_height = rng.uniform(*CEILING) / 2
-    return Box((x, y, half_height), (half_x, half_y, -half_height), 0.0)
+    return Box((x, y, half_height + floor_level(boxes)), (half_x, half_y, -half_height), 0.0)
 
 
 def _face(box: Box, axis: int, sign: int) -> Array:

@@ -24,7 +24,7 @@ def _setting(
 
 @dataclass(frozen=True)
 class Settings:
-    course: str = _setting("chair", "a built-in name, a list such as wall,chair, or a YAML file")
+    course: str = _setting("paper1", "a built-in name, a list such as wall,chair, or a YAML file")
     seed: int = _setting(0, "varies start, placement, physics, noise and textures", (0, 2**31 - 1))
     robot: str = _setting("2xc", "the ToddlerBot variant", choices=("2xc", "2xm"))
     robot_model: str = _setting("", "ToddlerBot's own MJCF file, to use as the plant")

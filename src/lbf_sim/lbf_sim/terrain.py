@@ -1,4 +1,4 @@
-"""The four obstacles of the paper, each a few boxes on a flat floor."""
+"""The four obstacles of the paper, each a few boxes on a flat floor; and a drop to stop at."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -18,6 +18,8 @@ CHAIR_OPENING = 0.41  # m clear between the legs
 CHAIR_LEG = 0.035  # m, square
 SEAT_THICKNESS = 0.025  # m
 MAX_STEPS = 6
+DECK_MARGIN = 2.0  # m that the ground before a drop reaches past the start, and to each side
+SPARE = 0.002  # m, cubed
 
 
 class Size(NamedTuple):
@@ -33,6 +35,7 @@ SIZES = {
     "wall": Size(0.039, 0.606, 0.12),
     "platform": Size(0.62, 0.64, 0.11),
     "stairs": Size(0.145, 0.61, 0.04),
+    "drop": Size(0.01, 0.6, 0.2),
 }
 TYPES = tuple(SIZES)
 
@@ -47,6 +50,10 @@ class Box:
     def quat(self) -> tuple[float, float, float, float]:
         """The yaw as w, x, y, z."""
         return (math.cos(self.yaw / 2), 0.0, 0.0, math.sin(self.yaw / 2))
+
+    def lowered(self, by: float) -> "Box":
+        x, y, z = self.centre
+        return Box((x, y, z - by), self.half_size, self.yaw)
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,9 @@ class Obstacle:
         """Equally many for any size of a type, so that a compiled model can be resized."""
         if self.type == "chair":
             return self._chair()
+        if self.type == "drop":  # the whole course stands on this deck
+            reach = math.hypot(self.x, self.y) + DECK_MARGIN
+            return [self._box((-reach / 2, 0.0, -self.height / 2), (reach, 2 * reach, self.height))]
         if self.type == "stairs":
             return [self._layer(level) for level in range(MAX_STEPS)]
         return [self._slab(self.length, 0.0, self.height)]
@@ -113,8 +123,8 @@ class Obstacle:
 
     def _layer(self, level: int) -> Box:
         tread = SIZES["stairs"].length
-        if level >= self.steps:  # a spare, kept under the floor
-            return self._slab(tread, -1.0, self.height)
+        if level >= self.steps:  # a spare, kept inside the lowest step
+            return self._box((self.length / 2, 0.0, self.height / 2), (SPARE, SPARE, SPARE))
         return self._slab(self.length - 2 * level * tread, level * self.height, self.height)
 
 
@@ -122,12 +132,39 @@ def terrain_boxes(obstacles: Iterable[Obstacle]) -> list[Box]:
     return [box for obstacle in obstacles for box in obstacle.boxes()]
 
 
-def add_terrain(spec: "mujoco.MjSpec", boxes: Iterable[Box]) -> list["mujoco.MjsGeom"]:
+def floor_level(boxes: Sequence[Box]) -> float:
+    """Zero, unless the boxes were lowered so that a motion could begin on top of them."""
+    return min([0.0, *(box.centre[2] - box.half_size[2] for box in boxes)])
+
+
+class Ground:
+    """The height of the terrain, for several robots that each have their own."""
+
+    def __init__(self, terrains: Sequence[Sequence[Box]]) -> None:
+        rows = [[(*b.centre, *b.half_size, b.yaw) for b in boxes] for boxes in terrains]
+        table = np.reshape(rows, (len(rows), 1, len(rows[0]), 7))
+        self._x, self._y, z, self._along, self._across, up, yaw = np.moveaxis(table, -1, 0)
+        self._cos, self._sin, self._tops = np.cos(yaw), np.sin(yaw), z + up
+        self._floor = np.array([[floor_level(boxes)] for boxes in terrains])
+
+    def below(self, xy: Array, ceiling: Array) -> Array:
+        """(robots, n): the highest surface under each robot's `ceiling`, at xy (robots, n, 2)."""
+        dx, dy = xy[..., :1] - self._x, xy[..., 1:] - self._y
+        over = np.abs(dx * self._cos + dy * self._sin) < self._along
+        over &= np.abs(dy * self._cos - dx * self._sin) < self._across
+        over &= self._tops < ceiling[:, None, None]
+        highest = np.where(over, self._tops, -np.inf).max(axis=2, initial=-np.inf)
+        return np.asarray(np.maximum(highest, self._floor))
+
+
+def add_terrain(spec: "mujoco.MjSpec", boxes: Sequence[Box]) -> list["mujoco.MjsGeom"]:
     """Add the geoms `floor`, `terrain_0`, `terrain_1`... to a model, and return them in order."""
     import mujoco  # not at the top: reading a course file should not wait for it
 
     kinds, add = mujoco.mjtGeom, spec.worldbody.add_geom
-    floor = add(name="floor", type=kinds.mjGEOM_PLANE, size=(0, 0, 1))
+    floor = add(
+        name="floor", type=kinds.mjGEOM_PLANE, size=(0, 0, 1), pos=(0, 0, floor_level(boxes))
+    )
     return [floor] + [
         add(name=f"terrain_{i}", type=kinds.mjGEOM_BOX, pos=b.centre, size=b.half_size, quat=b.quat)
         for i, b in enumerate(boxes)

@@ -101,7 +101,7 @@ def start(monkeypatch):
 
 
 def test_a_run_is_printed_and_reported(start, tmp_path, capsys):
-    graph = start(time_limit=1.0, json=str(tmp_path / "new" / "run.json"))
+    graph = start(course="chair", time_limit=1.0, json=str(tmp_path / "new" / "run.json"))
     poses = []
     graph.peers.create_subscription(PoseStamped, "sim/pose", poses.append, RELIABLE)
     report = graph.spin()

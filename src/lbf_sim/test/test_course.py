@@ -5,7 +5,7 @@ import pytest
 
 from lbf_common.errors import InputError
 from lbf_sim.course import BUILT_IN, MAX_OBSTACLES, Course, draw_start, lay_out, load_course
-from lbf_sim.terrain import CHAIR_OPENING, SIZES, TYPES, Obstacle
+from lbf_sim.terrain import CHAIR_OPENING, SIZES, TYPES, Ground, Obstacle, terrain_boxes
 
 
 def placed(items, seed=0):
@@ -75,7 +75,7 @@ def test_obstacles_never_overlap():
     for seed in range(100):
         items = [
             {
-                "type": str(rng.choice(TYPES)),
+                "type": str(rng.choice([name for name in TYPES if name != "drop"])),
                 "gap": rng.choice([0, 0, None, 0.01]),
                 "offset": rng.choice([None, rng.uniform(-0.9, 0.9)]),
                 "yaw_deg": rng.choice([None, rng.uniform(-45, 45)]),
@@ -84,6 +84,15 @@ def test_obstacles_never_overlap():
         ]
         row = placed(items, seed)
         assert min(separation(a, b) for i, a in enumerate(row) for b in row[:i]) > -1e-9
+
+
+def test_a_drop_ends_the_ground_that_the_course_stands_on():
+    wall, drop = placed([{"type": "wall", "gap": 3}, {"type": "drop", "height": 0.3}])
+    points = np.array([[(-0.5, 0), drop.to_world((-0.01, 1)), drop.to_world((0.01, -1))]])
+    ground = Ground([terrain_boxes([wall, drop])])
+    assert ground.below(points, np.ones(1))[0] == pytest.approx([0, 0, -0.3])
+    with pytest.raises(ValueError, match="put it last"):
+        placed([{"type": "drop"}, {"type": "wall"}])
 
 
 def test_a_turned_obstacle_at_gap_0_touches():

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import Section, read_yaml
 from lbf_skills.keyframes import Interpolation, Keyframes, PoseName
+from lbf_skills.landing import Landing
 
 SHIPPED = Path(__file__).with_name("skills")
 
@@ -39,13 +40,15 @@ class Gait(Section):
     cruise: float = Field(gt=0)  # m/s that the planner asks for
     gaze: tuple[float, float]  # rad: neck yaw and pitch that show the way ahead
     gaze_overhead: tuple[float, float] | None = None  # and that show what it is under
-    stop_distance: float = Field(gt=0)  # m from the torso to anything in the way
+    stop_distance: float | None = Field(None, gt=0)  # m from the torso to anything in the way
+    until: Landing | None = None  # where a gait that crosses an obstacle ends
 
 
 class Entry(Section):
     """Where the torso must be, relative to an obstacle's edge, for the skill to begin."""
 
     edge: Literal["near", "far"]
+    backwards: bool = False  # with its back to the edge
     distance: Span  # m before the edge; negative is past it
     offset: float | None = Field(None, gt=0)  # m either side of its middle; anywhere if left out
     angle_deg: float | None = Field(None, gt=0)  # either side of square
@@ -60,6 +63,15 @@ class Terrain(Section):
     height: float = Field(gt=0)  # m; the one that the keyframes were made for
 
 
+class Turn(Section):
+    """A motion made of a gait's own cycle, repeated while it turns on the spot."""
+
+    gait: str
+    angle_deg: float = Field(ge=-360, le=360)  # to the left
+    cycles: int = Field(ge=2, le=100)
+    pivot: float = Field(0.0, ge=-0.2, le=0.2)  # m ahead of the torso
+
+
 class Training(Section):
     steps: int = Field(default=4_000_000, gt=0)
     residual: list[Literal["waist", "leg", "arm"]] = [
@@ -68,6 +80,7 @@ class Training(Section):
         "arm",
     ]  # joints it corrects
     rewards: dict[str, float] = {}  # weights, where they differ from the defaults
+    randomise: bool = True  # false only to measure what randomisation is worth
 
 
 class Skill(Section):
@@ -81,20 +94,30 @@ class Skill(Section):
     then: str | None = None  # a skill that always follows
     training: Training = Training()
     interpolation: Interpolation = "smooth"
-    keyframes: Keyframes  # for a gait, one cycle on the spot, beginning and ending at rest
+    turn: Turn | None = None
+    keyframes: Keyframes = []  # for a gait, one cycle on the spot, beginning and ending at rest
 
     @property
     def head_force(self) -> float:
         """N that the terrain may put on the head. A fallen robot's head is already on the floor."""
         return 30.0 if self.kind == "recovery" else 0.0
 
+    @property
+    def begins_midway(self) -> bool:
+        """It takes over on an obstacle, wherever the skill before it stops."""
+        return bool(self.terrain and not self.entry)
+
     @model_validator(mode="after")
     def _consistent(self) -> "Skill":
-        if (self.kind == "gait") != (self.gait is not None):
-            raise ValueError("a skill has a `gait` section if, and only if, its kind is gait")
+        if bool(self.keyframes) == bool(self.turn):
+            raise ValueError("give either `keyframes` or `turn`")
+        if (self.kind == "gait") != bool(self.gait and not self.gait.until):
+            raise ValueError("a `gait` section with no `until` goes with `kind: gait`, and only so")
+        if self.gait and not (self.terrain if self.gait.until else self.gait.stop_distance):
+            raise ValueError("a gait needs a `stop_distance`, or else `until` and a `terrain`")
         if self.gait and self.start != self.end:
             raise ValueError("a gait must start and end in the same pose")
-        if self.terrain and not self.entry:
+        if self.terrain and not (self.entry or self.gait):
             raise ValueError("`terrain` needs an `entry`, which says where it stands")
         return self
 
@@ -109,12 +132,31 @@ class Catalogue(dict[str, Skill]):
             if skill.then and skill.then not in self:
                 problem = unknown_name("skill", skill.then, self)
                 raise InputError(f"{folder / name}.yaml: then: {problem}")
+            if skill.turn:
+                gaits = {other: s.keyframes for other, s in self.items() if s.gait}
+                if skill.turn.gait not in gaits:
+                    problem = unknown_name("gait", skill.turn.gait, gaits)
+                    raise InputError(f"{folder / name}.yaml: turn: {problem}")
+                self[name] = skill.model_copy(update={"keyframes": gaits[skill.turn.gait]})
+            if skill.begins_midway and not any(self[other].entry for other in self.before(name)):
+                raise InputError(
+                    f"{folder / name}.yaml: give an `entry`, or follow a skill that has one"
+                )
 
     def __missing__(self, name: str) -> Skill:
         raise InputError(unknown_name("skill", name, self))
 
     def policy_path(self, name: str) -> Path:
         return self.folder / f"{name}.onnx"
+
+    def before(self, name: str) -> list[str]:
+        """The skills that `name` always follows."""
+        return [other for other, skill in self.items() if skill.then == name]
+
+    def staged_by(self, name: str) -> str:
+        """The skill whose `entry` says where the obstacle of this one stands."""
+        earlier = (other for other in self.before(name) if self[other].entry)
+        return next(earlier) if self[name].begins_midway else name
 
     def starting_in(self, pose: str, kind: str) -> str | None:
         """The skill of this kind that begins in `pose`, if there is one."""

@@ -22,6 +22,7 @@ MAX_NECK_STEP = 0.06  # rad a tick; any faster and the images blur
 BLEND = 0.88  # share of the gap to the previous skill's target that is left after each tick
 ACCELERATION = np.array([0.6, 0.4, 4.0])  # m/s², m/s², rad/s²
 TOPPLED = 0.9  # rad from where a skill expects gravity; past it, carrying on only thrashes
+STILL_RATE = 0.35  # rad/s of the torso, above which no one-shot skill is started
 STEPPING_RAMP = 0.2  # s between standing still and a full step height
 
 

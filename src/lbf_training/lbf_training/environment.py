@@ -8,20 +8,23 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_sim.referee import HEAD_FORCE
-from lbf_skills.catalogue import Skill
 from lbf_skills.motion import Motion
-from lbf_skills.sensed import angle_between, heading, turn
+from lbf_skills.sensed import heading, turn
 from lbf_training import rewards
+from lbf_training.driving import CROSSING_SLACK, CrossingDriver
 from lbf_training.rollout import Rollout, States
 
 GAIT_EPISODE_TICKS = 500
 END_HOLD_TICKS = 25  # a one-shot skill must stay in its last pose
-FROM_THE_START = 0.4  # share of one-shot episodes; the others begin anywhere along the motion
-RETRY_SHARE = 0.7  # of failures go back a little and try again, so practice goes where it is needed
-REWIND_TICKS = 50  # by once to twice this
+FROM_THE_START = 0.4  # share of one-shot episodes; the others begin at a waypoint
+RETRY_SHARE = 0.6  # of failures go back a little and try again, so practice goes where it is needed
+WAYPOINT_TICKS = 20
+REWIND = (2, 6)  # waypoints
 DRIFT = 0.03  # a tick, at which ground lost is written off: the actor cannot sense it
 MAX_TILT_ERROR = 0.7  # rad
 MAX_HEIGHT_ERROR = 0.07  # m
+MAX_LIMB_ERROR = 0.15  # m, on an obstacle: it has been left behind
+PROFILE = np.linspace(-0.16, 0.16, 9)  # m ahead of the torso at which the ground is sampled
 
 
 class Outcome(NamedTuple):
@@ -34,24 +37,24 @@ class Environment:
     """Episodes that restart by themselves. Each tick: `observe`, the network, then `step`."""
 
     def __init__(
-        self,
-        skill: Skill,
-        motion: Motion,
-        rollout: Rollout,
-        starts: States,
-        rng: np.random.Generator,
+        self, motion: Motion, rollout: Rollout, starts: States, rng: np.random.Generator
     ) -> None:
         self.rollout, self._motion, self._starts, self._rng = rollout, motion, starts, rng
-        self._skill, self._weights = skill, rewards.weights(skill)
+        self._skill, self._weights = rollout.skill, rewards.weights(rollout.skill)
         self._fleet, self._controller = rollout.fleet, rollout.controller
+        self._crossing = rollout.driver if isinstance(rollout.driver, CrossingDriver) else None
         self._ticks_left: Array = np.zeros(rollout.size, int)
         self._action: Array = np.zeros_like(self._controller.action)
         self._drift = np.zeros((rollout.size, 3))
-        # Two recent moments of each episode, the older first, and their frames.
-        self._recent = [starts.pick(np.zeros(rollout.size, int)) for _ in range(2)]
-        self._recent_frames = np.zeros((2, rollout.size), int)
+        # Each robot's own latest state at every few frames, since the motion's do not fit an
+        # obstacle of another size. Until it has got that far, the motion's stand in.
+        frames = np.arange(0, len(motion), WAYPOINT_TICKS)
+        self._stops = len(frames)
+        self._waypoints = States(motion.qpos, motion.qvel, motion.commands).pick(
+            np.tile(frames, rollout.size)
+        )
         self._restart(np.arange(rollout.size), np.zeros(rollout.size, bool))
-        if skill.gait:
+        if self._skill.gait:
             self._ticks_left = rng.integers(1, GAIT_EPISODE_TICKS, rollout.size)
 
     def observe(self) -> tuple[Array, Array]:
@@ -59,15 +62,21 @@ class Environment:
         seen = self.rollout.observe()
         fleet, truth = self._fleet, self.rollout.truth
         facing = heading(truth.attitude)
-        centre_error = self._centre_error()
+        centre_error, heights = self._centre_error(), fleet.soles[..., 2]
+        terrain = []
+        if self._crossing:
+            under = self._under_soles()
+            heights, terrain = heights - under, [self._profile() - fleet.centre[:, 2:]]
+            terrain += [self._under_soles(ahead) - under for ahead in (-0.05, 0.05, 0.09)]
         hidden = [
             turn(fleet.qvel[:, :3], -facing),
             turn(fleet.push, -facing),
             truth.gravity,
-            fleet.soles[..., 2],
+            heights,
             np.minimum(fleet.forces, 100),
             centre_error[:, 2:] if self._skill.gait else centre_error,
             self.rollout.speed_error,
+            *terrain,
         ]
         return seen, np.concatenate(hidden, axis=1, dtype=np.float32)
 
@@ -78,43 +87,64 @@ class Environment:
         self._action = action.copy()
         terms = {name: TICK * w * rewards.TERMS[name](tick) for name, w in self._weights.items()}
 
-        failed = angle_between(self.rollout.truth.gravity, self._controller.expected_gravity)
-        failed = (failed > MAX_TILT_ERROR) | ~(np.abs(tick.centre_error[:, 2]) < MAX_HEIGHT_ERROR)
+        failed = np.linalg.norm(tick.tilt_error, axis=1) > 2 * np.sin(MAX_TILT_ERROR / 2)
+        failed |= ~(np.abs(tick.centre_error[:, 2] + self._drift[:, 2]) < MAX_HEIGHT_ERROR)
         if self._skill.kind == "recovery":  # it begins far from its reference, and cannot fall
             failed &= self._controller.frame > self._controller.length // 3
         else:
             failed |= tick.forces[:, 1] > HEAD_FORCE
-        self._drift[:, :2] += DRIFT * tick.centre_error[:, :2]
         self._ticks_left -= 1
-        self._remember(np.flatnonzero((self._ticks_left % REWIND_TICKS == 0) & ~failed))
+        if self._crossing:
+            self._ticks_left[self._crossing.past_end > CROSSING_SLACK] = 0
+        elif not self._skill.gait:
+            on_terrain = self._skill.kind == "terrain"
+            failed |= on_terrain & (np.abs(tick.sole_error).max(axis=(1, 2)) > MAX_LIMB_ERROR)
+            self._drift += DRIFT * tick.centre_error * [1, 1, on_terrain]
+            self._remember(~failed & (self._ticks_left > END_HOLD_TICKS))
         timed_out = (self._ticks_left <= 0) & ~failed
         if len(ended := np.flatnonzero(failed | timed_out)):
             self._restart(ended, failed[ended])
         return Outcome(terms, failed, timed_out)
 
-    def _centre_error(self) -> Array:
-        expected = self._motion.centre[self._controller.frame] + self._drift
-        return np.asarray(self._fleet.centre - expected)
+    def _ground(self, xy: Array, ahead: Array | float) -> Array:
+        facing = heading(self.rollout.truth.attitude)[:, None]
+        shift = np.stack([ahead * np.cos(facing), ahead * np.sin(facing)], axis=-1)
+        return self.rollout.ground.below(xy + shift, self._fleet.qpos[:, 2])
 
-    def _remember(self, ids: Array) -> None:
-        now = States(self._fleet.qpos, self._fleet.qvel, self._controller.targets)
-        self._recent[0].put(ids, self._recent[1].pick(ids))
-        self._recent[1].put(ids, now.pick(ids))
-        self._recent_frames[:, ids] = self._recent_frames[1, ids], self._controller.frame[ids]
+    def _under_soles(self, ahead: float = 0.0) -> Array:
+        return self._ground(self._fleet.soles[..., :2], ahead)
+
+    def _profile(self) -> Array:
+        return self._ground(self._fleet.qpos[:, None, :2], PROFILE)
+
+    def _centre_error(self) -> Array:
+        error = self._fleet.centre - self._motion.centre[self._controller.frame] - self._drift
+        if self._crossing:
+            error[:, 2] -= self._profile().mean(axis=1)
+        return np.asarray(error)
+
+    def _remember(self, going_well: Array) -> None:
+        stop, late = np.divmod(self._controller.frame, WAYPOINT_TICKS)
+        ids = np.flatnonzero(going_well & (late == 0))
+        self._waypoints.put(ids * self._stops + stop[ids], self.rollout.present().pick(ids))
 
     def _measure(self, action: Array, soles_before: Array) -> rewards.Tick:
         fleet, controller, truth = self._fleet, self._controller, self.rollout.truth
         soles, velocity = self._motion.soles[controller.frame], self._motion.qvel[controller.frame]
         velocity_error = fleet.qvel[:, :6] - velocity[:, :6]
-        heading_error = controller.heading_error(truth.attitude)
+        heading_error, gravity = controller.heading_error(truth.attitude), truth.gravity
         if self._skill.gait:
             rest = self._motion.soles[0]
             soles = rest + controller.stepping[:, None, None] * (soles - rest)
             heading_error[:] = velocity_error[:, :2] = 0.0
             velocity_error[:, 3:] += truth.gravity * controller.velocity[:, 2:]
+        if self._crossing:  # its keyframes are on the flat, and it is judged against the slope
+            soles[..., 2] += self._under_soles()
+            slope = np.arctan(self._profile() @ PROFILE / (PROFILE @ PROFILE))
+            gravity = Rotation.from_euler("y", -slope[:, None]).apply(gravity)
         return rewards.Tick(
             joint_error=truth.joints - controller.expected_joints,
-            tilt_error=truth.gravity - controller.expected_gravity,
+            tilt_error=gravity - controller.expected_gravity,
             heading_error=heading_error,
             velocity_error=velocity_error,
             sole_error=fleet.soles - soles - self._drift[:, None],
@@ -131,32 +161,20 @@ class Environment:
 
     def _restart(self, ids: Array, failed: Array) -> None:
         rng, motion, count = self._rng, self._motion, len(ids)
-        states = self._starts.pick(rng.integers(len(self._starts.qpos), size=count))
-        frame = np.zeros(count, int)
+        any_start = rng.integers(len(self._starts.qpos), size=count)
+        states = self._starts.pick(ids if self._skill.begins_midway else any_start)
+        frame: Array = np.zeros(count, int)
         if self._skill.gait:
-            self._ticks_left[ids] = GAIT_EPISODE_TICKS
+            self._ticks_left[ids] = GAIT_EPISODE_TICKS * (2 if self._crossing else 1)
         else:
-            midway = rng.random(count) > FROM_THE_START
-            frame[midway] = rows = rng.integers(len(motion), size=midway.sum())
-            states.qpos[midway] = self._scattered(motion.qpos[rows])
-            states.qvel[midway] = motion.qvel[rows] + rng.normal(0, 0.03, (len(rows), 36))
-            states.targets[midway] = motion.commands[rows]
-            again = failed & (rng.random(count) < RETRY_SHARE)
-            states.put(again, self._recent[0].pick(ids[again]))
-            frame[again] = self._recent_frames[0, ids[again]]
+            stop = rng.integers(self._stops, size=count) * (rng.random(count) > FROM_THE_START)
+            back = self._controller.frame[ids] // WAYPOINT_TICKS - rng.integers(*REWIND, count)
+            stop = np.where(failed & (rng.random(count) < RETRY_SHARE), back.clip(0), stop)
+            states.put(stop > 0, self._waypoints.pick((ids * self._stops + stop)[stop > 0]))
+            frame = stop * WAYPOINT_TICKS
             self._ticks_left[ids] = len(motion) - frame + END_HOLD_TICKS
         self._action[ids] = 0.0
         self.rollout.start(ids, states, frame)
-        self._drift[ids, :2] = (self._fleet.centre[ids] - motion.centre[frame])[:, :2]
-        self._recent_frames[:, ids] = frame
-        for recent in self._recent:
-            recent.put(ids, states)
-
-    def _scattered(self, qpos: Array) -> Array:
-        if len(qpos):
-            tilt = Rotation.from_rotvec(self._rng.normal(0, 0.015, (len(qpos), 3)))
-            attitude = tilt * Rotation.from_quat(qpos[:, 3:7], scalar_first=True)
-            qpos[:, 3:7] = attitude.as_quat(scalar_first=True)
-            qpos[:, 2] += 0.002
-            qpos[:, 7:] += self._rng.normal(0, 0.015, qpos[:, 7:].shape)
-        return qpos
+        if not self._skill.gait:
+            self._drift[ids, :2] = (self._fleet.centre[ids] - motion.centre[frame])[:, :2]
+            self._drift[ids, 2] = 0.0

@@ -7,12 +7,10 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_sim.terrain import Box
-from lbf_skills.catalogue import Skill
+from lbf_skills.catalogue import Catalogue
 from lbf_skills.policy_file import Policy
-from lbf_training.rollout import Rollout, random_fleet
-from lbf_training.starts import first_frame
-
-GAIT_TICKS = 200
+from lbf_training.evaluation import trial_ticks
+from lbf_training.starts import from_rest
 
 
 class Episode(NamedTuple):
@@ -20,13 +18,12 @@ class Episode(NamedTuple):
     boxes: Sequence[Box]
 
 
-def record(skill: Skill, policy: Policy, seed: int) -> Episode:
-    """One run through physics. A gait follows random speed and gaze commands."""
-    rng = np.random.default_rng(seed)
-    rollout = Rollout(policy.spec, random_fleet(skill, 1, rng, fine=False), rng)
-    rollout.start(np.array([0]), first_frame(policy.spec, 1, rng))
+def record(catalogue: Catalogue, policy: Policy, seed: int) -> Episode:
+    """One trial, on the training physics. A plain gait follows random speed and gaze commands."""
+    rollout, starts = from_rest(catalogue, policy.spec, 1, np.random.default_rng(seed))
+    rollout.start(np.array([0]), starts)
     rows = []
-    for _ in range(GAIT_TICKS if skill.gait else rollout.controller.length):
+    for _ in trial_ticks(rollout):
         rollout.step(policy(rollout.observe()))
         rows.append(rollout.fleet.qpos[0].copy())
     return Episode(np.array(rows), rollout.fleet.members[0].boxes)

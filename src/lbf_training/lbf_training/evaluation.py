@@ -1,5 +1,6 @@
 """Trials of one skill on the bridge's physics, with all randomisation on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,15 +8,16 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_sim.referee import HEAD_FORCE
-from lbf_skills.catalogue import Skill
-from lbf_skills.control import PolicySpec
+from lbf_skills.landing import LandingSense
 from lbf_skills.poses import load_poses
+from lbf_training.driving import CROSSING_SLACK, CrossingDriver
 from lbf_training.environment import END_HOLD_TICKS
-from lbf_training.rollout import Network, Rollout, States, random_fleet
-from lbf_training.starts import STOP_TICKS
+from lbf_training.rollout import Network, Rollout, States
 
-GAIT_TICKS = 300  # of random commands, before it is told to stop
+GAIT_TICKS, STOP_TICKS = 300, 55  # of random commands, and then to come to rest
+CROSSING_TICKS = 900  # at most
 SPEED_TOLERANCE = (0.05, 0.25)  # m/s and rad/s of mean error against the commands
+ASTRAY, ASKEW = 0.15, 0.5  # m and rad from where a terrain skill should end
 AT_REST = 0.1  # m/s
 AT_LIMIT = 0.98
 
@@ -31,34 +33,60 @@ class Trials:
     seconds_at_limit: Array  # of the servo that spends longest at its torque limit
 
 
-def run_trials(
-    skill: Skill, spec: PolicySpec, network: Network | None, starts: States, seed: int
-) -> Trials:
+def run_trials(rollout: Rollout, starts: States, network: Network | None) -> Trials:
     """A trial from each of `starts`. With no network, the motion is simply replayed.
 
-    A success ends at rest in the skill's end pose, and never knocks its head. A gait must also
-    have followed its commands.
+    A success ends at rest in the skill's end pose and place, and never knocks its head.
     """
-    rng, size = np.random.default_rng(seed), len(starts.qpos)
-    rollout = Rollout(spec, random_fleet(skill, size, rng, fine=True), rng)
+    skill, fleet, size = rollout.skill, rollout.fleet, rollout.size
     rollout.start(np.arange(size), starts)
-    fleet = rollout.fleet
-    ticks = GAIT_TICKS + STOP_TICKS if skill.gait else rollout.controller.length + END_HOLD_TICKS
-    errors, forces, at_limit = np.zeros((size, 2)), fleet.forces * 0, fleet.torques * 0
-    for tick in range(ticks):
-        if skill.gait and tick == GAIT_TICKS:
-            rollout.driver.hold(0.0, STOP_TICKS)
+    errors, forces, at_limit = [], fleet.forces * 0, fleet.torques * 0
+    for _ in trial_ticks(rollout):
         observation = rollout.observe()
         rollout.step(network(observation) if network else 0 * rollout.controller.action)
         error = rollout.speed_error
-        errors += np.column_stack([np.hypot(*error[:, :2].T), np.abs(error[:, 2])]) / ticks
+        errors.append([np.hypot(*error[:, :2].T), np.abs(error[:, 2])])
         forces = np.maximum(forces, fleet.forces)
         at_limit += TICK * (np.abs(fleet.torques) > AT_LIMIT)
 
+    speed_error, turn_error = np.mean(errors, axis=0)
     success = load_poses().fit(skill.end, rollout.truth.gravity, rollout.truth.joints)
     success &= np.linalg.norm(fleet.qvel[:, :3], axis=1) < AT_REST
     if skill.kind != "recovery":
         success &= forces[:, 1] <= HEAD_FORCE
-    if skill.gait:
-        success &= (errors < SPEED_TOLERANCE).all(axis=1)
-    return Trials(success, errors[:, 0], errors[:, 1], forces[:, 0], at_limit.max(axis=1))
+    if skill.kind == "gait":
+        success &= (speed_error < SPEED_TOLERANCE[0]) & (turn_error < SPEED_TOLERANCE[1])
+    elif skill.kind == "terrain":
+        success &= _in_place(rollout)
+    return Trials(success, speed_error, turn_error, forces[:, 0], at_limit.max(axis=1))
+
+
+def trial_ticks(rollout: Rollout) -> Iterator[int]:
+    """One for each tick of a trial. A gait is told to stop in time, or where it feels its end."""
+    gait, length = rollout.skill.gait, rollout.controller.length
+    if not gait:
+        yield from range(length + END_HOLD_TICKS)
+        return
+    if gait.until:
+        sense = LandingSense(gait.until, length, rollout.size)
+        for tick in range(CROSSING_TICKS):
+            rollout.driver.hold(np.outer(~sense.arrived, [gait.cruise, 0, 0]), 1)
+            yield tick
+            sense.feel(rollout.felt_rise())
+            if sense.arrived.all():
+                break
+    else:
+        yield from range(GAIT_TICKS)
+    rollout.driver.hold(0.0, STOP_TICKS)
+    yield from range(STOP_TICKS)
+
+
+def _in_place(rollout: Rollout) -> Array:
+    """Whether each robot has got to where the skill was to take it."""
+    driver, controller, fleet = rollout.driver, rollout.controller, rollout.fleet
+    if isinstance(driver, CrossingDriver):
+        past_end, left = driver.past_end, driver.offset[:, 1]
+        return np.asarray((past_end > 0) & (past_end < CROSSING_SLACK) & (np.abs(left) < ASTRAY))
+    astray = np.linalg.norm(fleet.qpos[:, :2] - controller.spec.reference.positions[-1][:2], axis=1)
+    askew = np.abs(controller.heading_error(rollout.truth.attitude))
+    return np.asarray((astray < ASTRAY) & (askew < ASKEW))

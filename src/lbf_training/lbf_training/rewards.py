@@ -62,6 +62,7 @@ TERMS: dict[str, Callable[[Tick], Array]] = {
     "speed": lambda t: _near(t.speed_error[:, :2], 0.2, 0.09, 0.035),
     "turn_rate": lambda t: _near(t.speed_error[:, 2], 0.4, 0.12),
     "limb_height": lambda t: _near(t.sole_error[..., 2], 0.025, 0.012),
+    "clearance": lambda t: np.minimum(t.sole_error[..., 2], 0).sum(axis=1) / 0.03,
     "body_height": lambda t: _near(t.centre_error[:, 2], 0.02),
     # Regularisation.
     "torque": lambda t: -_squares(t.torques) / 30,
@@ -96,11 +97,19 @@ GAIT = {
     "stray_contact": 1.0,
     "fidget": 2.0,
 }
+CROSSING = {
+    **GAIT,
+    "clearance": 1.5,
+    "limb_height": 1.0,
+    "body_velocity": 1.0,
+    "stray_contact": 0.3,
+}
 
 
 def weights(skill: Skill) -> dict[str, float]:
     """Per second, for each term that the skill uses."""
     for name in skill.training.rewards.keys() - TERMS.keys():
         raise InputError(f"training.rewards: {unknown_name('term', name, TERMS)}")
-    merged = (GAIT if skill.gait else ONE_SHOT) | skill.training.rewards
+    defaults = ONE_SHOT if not skill.gait else CROSSING if skill.gait.until else GAIT
+    merged = defaults | skill.training.rewards
     return {name: weight for name, weight in merged.items() if weight}

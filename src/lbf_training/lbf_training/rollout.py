@@ -13,10 +13,12 @@ from lbf_motion.staging import stage
 from lbf_sim.fleet import FastFleet, FineFleet, Fleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.sensors import Sensors
+from lbf_sim.terrain import Box, Ground
 from lbf_skills.catalogue import Skill
 from lbf_skills.control import Controller, PolicySpec
+from lbf_skills.landing import rise
 from lbf_skills.sensed import heading, turn, wrap, yaw_between
-from lbf_training.driving import RandomDriver
+from lbf_training.driving import CrossingDriver, RandomDriver
 
 Network = Callable[[Array], Array]
 
@@ -46,28 +48,40 @@ class States(NamedTuple):
             column[rows] = values
 
 
-def random_fleet(skill: Skill, size: int, rng: np.random.Generator, fine: bool) -> Fleet:
+def random_fleet(
+    skill: Skill,
+    size: int,
+    rng: np.random.Generator,
+    fine: bool,
+    terrains: Sequence[Sequence[Box]] = (),
+) -> Fleet:
     """Both variants in turn, each robot with its own variation and obstacle."""
     members = []
     for i in range(size):
         variation = Variation.draw(rng)
+        if not (fine or skill.training.randomise):
+            members.append(Member(load_robot(), stage(skill)))
+            continue
         if not fine:
             variation = replace(variation, gain=variation.gain * rng.uniform(*STIFFENING))
-        members.append(
-            Member(load_robot(VARIANTS[i % len(VARIANTS)]), stage(skill, rng), variation)
-        )
+        boxes = terrains[i] if terrains else stage(skill, rng)
+        members.append(Member(load_robot(VARIANTS[i % len(VARIANTS)]), boxes, variation))
     return FineFleet(members) if fine else FastFleet(members)
 
 
 class Rollout:
     """Each tick: `observe`, a network, then `step`."""
 
-    def __init__(self, spec: PolicySpec, fleet: Fleet, rng: np.random.Generator) -> None:
+    def __init__(
+        self, skill: Skill, spec: PolicySpec, fleet: Fleet, rng: np.random.Generator
+    ) -> None:
+        self.skill, self.ground = skill, Ground([member.boxes for member in fleet.members])
         self.fleet, self.size, self._rng = fleet, fleet.size, rng
         robots = [member.robot for member in fleet.members]
         limits = np.array([[robot.lower, robot.upper] for robot in robots])
         self.controller = Controller(spec, limits[:, 0], limits[:, 1], self.size)
-        self.driver = RandomDriver(spec.speeds, self.size, rng)
+        driver = CrossingDriver if skill.gait and skill.gait.until else RandomDriver
+        self.driver = driver(skill.gait, fleet, rng)
         self._sensors = Sensors(fleet, rng)
         self._sent = np.zeros((3, self.size, len(JOINTS)))  # newest first
         self._delay = np.zeros((3, self.size, 1))  # the weight of each
@@ -85,6 +99,8 @@ class Rollout:
         self._sensors.reset(ids)
         self.driver.reset(ids)
         self.controller.start(ids, states.targets, self.truth.attitude[ids], frame)
+        # Resumed part way, it steers for the motion's own heading, lest its errors add up.
+        self.controller.heading[ids] *= np.equal(frame, 0)
         self.controller.heading[ids] += self._rng.uniform(-1, 1, len(ids)) * HEADING_OFFSET
         self._sent[:, ids] = states.targets
         delay = self._rng.uniform(*DELAY_TICKS, (len(ids), 1))
@@ -93,7 +109,7 @@ class Rollout:
 
     def observe(self) -> Array:
         self.sensed = self._sensors.read(self.truth)
-        self.driver.advance()
+        self.driver.advance(heading(self.truth.attitude))
         return self.controller.observe(self.sensed, self.driver.velocity, self.driver.gaze)
 
     def step(self, action: Array) -> None:
@@ -109,16 +125,27 @@ class Rollout:
         self._cycle[self._ticks % len(self._cycle)] = speed - self.controller.velocity
         self.speed_error = self._cycle.mean(axis=0)
 
+    def felt_rise(self) -> Array:
+        """Of the hands above the feet, as the IMU makes it out."""
+        seen = self.truth.attitude @ self.sensed.attitude.swapaxes(1, 2)
+        return rise(self.fleet.soles @ seen)
+
+    def present(self) -> States:
+        return States(
+            self.fleet.qpos.copy(), self.fleet.qvel.copy(), self.controller.targets.copy()
+        )
+
     def states(self, like: Array) -> States:
-        """The present, moved to the origin and turned to face the way that attitude `like` does."""
+        """The present, moved to the floor at the origin, and facing as attitude `like` does."""
         facing = yaw_between(self.truth.attitude, like)
-        qpos, qvel = self.fleet.qpos.copy(), self.fleet.qvel.copy()
+        qpos, qvel, targets = self.present()
         upright = Rotation.from_euler("z", -facing[:, None]) * Rotation.from_matrix(
             self.truth.attitude
         )
+        qpos[:, 2] -= self.ground.below(qpos[:, None, :2], qpos[:, 2])[:, 0]
         qpos[:, :2], qpos[:, 3:7] = 0.0, upright.as_quat(scalar_first=True)
         qvel[:, :3] = turn(qvel[:, :3], -facing)
-        return States(qpos, qvel, self.controller.targets.copy())
+        return States(qpos, qvel, targets)
 
     def _push(self) -> None:
         self._push_left -= 1

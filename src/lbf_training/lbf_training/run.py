@@ -22,13 +22,13 @@ from lbf_training.environment import Environment
 from lbf_training.evaluation import run_trials
 from lbf_training.export import export_policy, policy_spec
 from lbf_training.learner import ENVIRONMENTS, Learner
-from lbf_training.rollout import Rollout, States, random_fleet
-from lbf_training.starts import first_frame, handovers
+from lbf_training.rollout import States
+from lbf_training.starts import first_frame, set_up
 
 VALIDATE_EVERY = 1_000_000  # steps
 SAVE_EVERY = 20  # iterations
 VALIDATION_TRIALS = 48
-STARTS = 128
+CHANCE = 3  # failures more, up to which the longer-trained policy is still the better bet
 
 Report = Callable[[str, float, str], None]  # stage, share done, remark
 
@@ -54,21 +54,19 @@ def train_skill(
 
     rng = np.random.default_rng([seed, progress.steps])
     torch.manual_seed(int(rng.integers(2**31)))
-    left = handovers(catalogue, name, spec, STARTS, rng)
-    starts = States.join([left, first_frame(spec, STARTS // 2, rng)])
-    rollout = Rollout(spec, random_fleet(skill, ENVIRONMENTS, rng, fine=False), rng)
-    learner = Learner(Environment(skill, motion, rollout, starts, rng))
+    rollout, starts = set_up(catalogue, name, spec, ENVIRONMENTS, rng, fine=False)
+    if not skill.begins_midway:
+        starts = States.join([starts, first_frame(spec, ENVIRONMENTS // 2, rng)])
+    validation = set_up(catalogue, name, spec, VALIDATION_TRIALS, rng, fine=True)
+    learner = Learner(Environment(motion, rollout, starts, rng))
     if saved:
         learner.ppo.load(saved, None, strict=True)
 
     def validate() -> None:
-        trial_starts = left.pick(np.arange(VALIDATION_TRIALS))
-        # `lbf eval` draws 32-bit seeds, so it never meets these.
-        trials = run_trials(skill, spec, learner.act, trial_starts, 2**32 + progress.steps)
+        trials = run_trials(*validation, learner.act)
         for figure, values in asdict(trials).items():
             board.add_scalar(f"validation/{figure}", values.mean(), progress.steps)
-        # One failure is within chance, and the longer-trained policy is then the better bet.
-        if (successes := int(trials.success.sum())) >= progress.best_successes - 1:
+        if (successes := int(trials.success.sum())) >= progress.best_successes - CHANCE:
             progress.best_steps = progress.steps
             progress.best_successes = max(successes, progress.best_successes)
             trained = spec.model_copy(update={"training_steps": progress.steps})
@@ -108,7 +106,7 @@ def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
         "training": {"steps"},
         "gait": {"cruise", "gaze", "gaze_overhead", "stop_distance"},
     }
-    resolved = skill.model_dump_json(indent=1, exclude=ignored).encode()
+    resolved = skill.model_dump_json(indent=1, exclude=ignored, exclude_defaults=True).encode()
     config, path = folder / "skill.json", folder / "motion.npz"
     if path.exists():
         if config.read_bytes() != resolved:

@@ -1,18 +1,26 @@
 """Where episodes begin. Courses fail at the joins, so skills start where others really end."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, load_robot
+from lbf_sim.terrain import Box
 from lbf_skills.catalogue import Catalogue
-from lbf_skills.control import TOPPLED, PolicySpec
+from lbf_skills.control import STILL_RATE, TOPPLED, PolicySpec
 from lbf_skills.policy_file import Policy
 from lbf_skills.poses import load_poses
 from lbf_skills.sensed import angle_between, turn
+from lbf_training.evaluation import STOP_TICKS, run_trials
 from lbf_training.rollout import Rollout, States, random_fleet
 
 JOINT_SCATTER = 0.03  # rad
-TRAVEL_TICKS, STOP_TICKS = 60, 55  # how long a gait runs, and then has to come to rest
+TRAVEL_TICKS = 60  # that a gait runs before it stops
+FEWEST_RUNS, MOST_RUNS = 4, 128
 KNOCK_NEWTONS, KNOCK_TICKS, FALL_TICKS = (20.0, 45.0), 10, 90
 FALLS_PER_START, FEWEST_FALLS = 3, 60  # since only some falls end in the pose that is wanted
 
@@ -27,50 +35,108 @@ def first_frame(spec: PolicySpec, count: int, rng: np.random.Generator) -> State
     return States(qpos, np.zeros((count, 36)), qpos[:, 7:].copy())
 
 
-def handovers(
+class NeverReachedError(InputError):
+    """No robot got to where a skill takes over."""
+
+
+class SetUp(NamedTuple):
+    rollout: Rollout
+    starts: States  # one for each robot
+
+
+def set_up(
+    catalogue: Catalogue,
+    name: str,
+    spec: PolicySpec,
+    size: int,
+    rng: np.random.Generator,
+    fine: bool,
+) -> SetUp:
+    """Random robots beside the skill's obstacle, in states that the skills before it leave."""
+    skill, terrains = catalogue[name], list[Sequence[Box]]()
+    if skill.begins_midway:
+        starts, terrains = _midway(catalogue, catalogue.staged_by(name), size, rng)
+    else:
+        starts = _handovers(catalogue, name, spec, size, rng)
+    return SetUp(Rollout(skill, spec, random_fleet(skill, size, rng, fine, terrains), rng), starts)
+
+
+def from_rest(catalogue: Catalogue, spec: PolicySpec, size: int, rng: np.random.Generator) -> SetUp:
+    """As `set_up`, on the training physics, but in the skill's own first pose if it has one."""
+    skill = catalogue[spec.skill]
+    if skill.begins_midway:
+        return set_up(catalogue, spec.skill, spec, size, rng, fine=False)
+    rollout = Rollout(skill, spec, random_fleet(skill, size, rng, fine=False), rng)
+    return SetUp(rollout, first_frame(spec, size, rng))
+
+
+def _leading_to(catalogue: Catalogue, name: str) -> list[str]:
+    """The planner drives a gait up to an `entry`; only a chain gets there any other way."""
+    skill = catalogue[name]
+    return [
+        other
+        for other, earlier in catalogue.items()
+        if other != name
+        and earlier.end == skill.start
+        and not (earlier.then and earlier.then != name and catalogue[earlier.then].begins_midway)
+        and (skill.gait or not skill.entry or earlier.kind == "gait" or earlier.then == name)
+    ]
+
+
+def _handovers(
     catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator
 ) -> States:
     """`count` states that trained skills leave in this one's start pose, by ending or by falling.
 
     While there are no such skills, its own first frame stands in.
     """
-    poses, start = load_poses(), catalogue[name].start
-    trained = [other for other in catalogue if catalogue.policy_path(other).exists()]
-    before = [
-        (other, False) for other in trained if other != name and catalogue[other].end == start
-    ]
-    if poses.by_name[start].fallen:
-        before += [(other, True) for other in trained if catalogue[other].gait]
+    start = catalogue[name].start
+    before = [(other, False) for other in _leading_to(catalogue, name)]
+    if load_poses().by_name[start].fallen:
+        before += [(other, True) for other in catalogue if catalogue[other].kind == "gait"]
+    before = [(other, knock) for other, knock in before if catalogue.policy_path(other).exists()]
     first = Rotation.from_quat(spec.reference.quaternions[0], scalar_first=True).as_matrix()
     ends = []
     for other, knock in before:
-        runs = -(-count // len(before))
+        runs = -(-min(count, MOST_RUNS) // len(before))
         runs = max(FALLS_PER_START * runs, FEWEST_FALLS) if knock else runs
-        rollout = _run(catalogue, other, runs, knock, rng)
-        there = poses.fit(start, rollout.truth.gravity, rollout.truth.joints)
-        ends.append(rollout.states(like=first).pick(there))
+        rollout, passed = _run(catalogue, other, runs, knock, rng)
+        there = load_poses().fit(start, rollout.truth.gravity, rollout.truth.joints)
+        passed &= np.linalg.norm(rollout.truth.body_rate, axis=1) < STILL_RATE
+        ends.append(rollout.states(like=first).pick(there & passed))
     if not sum(len(states.qpos) for states in ends):
         return first_frame(spec, count, rng)
     pool = States.join(ends)
     return pool.pick(np.resize(rng.permutation(len(pool.qpos)), count))
 
 
+def _midway(
+    catalogue: Catalogue, before: str, count: int, rng: np.random.Generator
+) -> tuple[States, list[Sequence[Box]]]:
+    """States in which the skill `before` ends well, each with the obstacle that it is on."""
+    rollout, passed = _run(catalogue, before, max(count, FEWEST_RUNS), False, rng)
+    if not passed.any():
+        raise NeverReachedError(f"{before} never gets to where this skill begins; train it first")
+    rows = np.resize(np.flatnonzero(passed), count)
+    return rollout.present().pick(rows), [rollout.fleet.members[row].boxes for row in rows.tolist()]
+
+
 def _run(
     catalogue: Catalogue, name: str, count: int, knock: bool, rng: np.random.Generator
-) -> Rollout:
-    """Play a skill to its end. A gait ends by stopping, or by being knocked over."""
+) -> tuple[Rollout, Array]:
+    """Play a skill until it ends, or knock it over. Returns also where that went as meant."""
     skill, policy = catalogue[name], Policy(catalogue.policy_path(name), load_robot())
-    rollout = Rollout(policy.spec, random_fleet(skill, count, rng, fine=False), rng)
-    rollout.start(np.arange(count), first_frame(policy.spec, count, rng))
-    for _ in range(TRAVEL_TICKS if skill.gait else rollout.controller.length):
+    rollout, starts = from_rest(catalogue, policy.spec, count, rng)
+    if skill.kind != "gait":
+        return rollout, run_trials(rollout, starts, policy).success
+    rollout.start(np.arange(count), starts)
+    for tick in range(TRAVEL_TICKS + STOP_TICKS * (not knock)):
+        if tick == TRAVEL_TICKS:
+            rollout.driver.hold(0.0, STOP_TICKS)
         rollout.step(policy(rollout.observe()))
     if knock:
         _knock_over(rollout, policy, rng)
-    elif skill.gait:
-        rollout.driver.hold(0.0, STOP_TICKS)
-        for _ in range(STOP_TICKS):
-            rollout.step(policy(rollout.observe()))
-    return rollout
+    return rollout, np.ones(count, bool)
 
 
 def _knock_over(rollout: Rollout, policy: Policy, rng: np.random.Generator) -> None:

@@ -13,6 +13,7 @@ from lbf_classifier.model import Classifier
 from lbf_depth.backends import OpenCvBackend
 from lbf_depth.stereo import Stereo
 from lbf_description.robot import load_robot
+from lbf_planner.inputs import Settings
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.scene import scene_model
 from lbf_sim.terrain import CHAIR_OPENING, Obstacle, terrain_boxes
@@ -30,6 +31,8 @@ WALKING = ("standing", 0.31, (0.0, 0.45))
 LOOKING_DOWN = ("standing", 0.31, (0.0, 0.9))
 CRAWLING = ("crawling", 0.172, (0.0, -0.55))
 LOOKING_UP = ("crawling", 0.172, (2.3, 0.0))
+ON_TOP = ("crawling", 0.172 + SOLIDS[1].height, (0.0, -0.55))
+UPRIGHT_ON_TOP = ("standing", 0.31 + SOLIDS[1].height, (0.0, 0.45))
 
 
 class Rig:
@@ -54,7 +57,8 @@ class Rig:
         qpos = self.qpos(*place)
         error = Rotation.from_rotvec([*self.rng.normal(0, 0.015, 2), 0.0])
         attitude = error * Rotation.from_quat(qpos[3:7], scalar_first=True)
-        viewpoint = Viewpoint(qpos[:3], attitude.as_matrix(), qpos[7:9])
+        underfoot = SOLIDS[1].height * (place[0] in (ON_TOP, UPRIGHT_ON_TOP))
+        viewpoint = Viewpoint(qpos[:3] - [0, 0, underfoot], attitude.as_matrix(), qpos[7:9])
         return (surveyor or Surveyor())(self.depth(qpos), self.stereo.camera, viewpoint)
 
 
@@ -144,13 +148,22 @@ def test_solid_obstacles_block_the_path(rig, solid, posture):
     assert len(found) >= (1 if solid.type == "stairs" else 3)  # a low step's edge may be left out
     for edge in found:
         assert_edge(edge, solid, Side.NEAR, 0.04, 5)
-        assert not edge.overhead and edge.height == pytest.approx(solid.height, abs=0.035)
+        assert not edge.overhead and edge.height == pytest.approx(solid.height, abs=0.015)
 
 
 @pytest.mark.parametrize("posture", [WALKING, CRAWLING])
 def test_an_open_floor_is_free(rig, posture):
     for degrees in range(-40, 41, 20):
         assert rig.survey(posture, CHAIR, 0.9, 0.0, degrees) == ([], math.inf)
+
+
+@pytest.mark.parametrize(("posture", "metres"), [(ON_TOP, 0.02), (UPRIGHT_ON_TOP, 0.06)])
+@pytest.mark.parametrize("past", [0.25, 0.32])
+def test_a_drop_ends_the_free_path(rig, posture, metres, past):
+    (edge,), free = rig.survey(posture, SOLIDS[1], past, 0.03, -5)
+    assert_edge(edge, SOLIDS[1], Side.FAR, metres, 5)
+    assert not edge.overhead and edge.height == pytest.approx(SOLIDS[1].height, abs=metres)
+    assert free == pytest.approx(SOLIDS[1].length - past, abs=metres + 0.01)
 
 
 def test_a_path_that_stereo_cannot_see_is_not_free(rig):
@@ -177,10 +190,15 @@ def test_a_path_that_stereo_cannot_see_is_not_free(rig):
         (WALKING, SOLIDS[0], -0.8, "walk"),
         (WALKING, SOLIDS[0], -0.4, "climb_wall"),
         (LOOKING_DOWN, SOLIDS[0], -0.08, "climb_wall"),
-        *[(WALKING, solid, -0.4, "walk") for solid in SOLIDS[1:]],
+        (WALKING, SOLIDS[1], -0.4, "climb_platform"),
+        (ON_TOP, SOLIDS[1], 0.2, "rotate"),
+        (WALKING, SOLIDS[2], -0.4, "climb_stairs"),
     ],
 )
 def test_labels_and_the_shipped_classifier_name_the_skill(rig, posture, obstacle, past, skill):
     qpos, classifier = rig.qpos(posture, obstacle, past), Classifier()
     assert label(qpos, [CHAIR, *SOLIDS]) == skill
-    assert classifier(rig.depth(qpos)).probabilities[classifier.skills.index(skill)] > 0.8
+    assert (
+        classifier(rig.depth(qpos)).probabilities[classifier.skills.index(skill)]
+        > Settings.confidence
+    )

@@ -9,6 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from lbf_common.errors import InputError
 from lbf_description.robot import load_robot
 from lbf_motion.interpolation import interpolate
+from lbf_motion.staging import at_height
 from lbf_skills.catalogue import SHIPPED, load_catalogue
 from lbf_skills.policy_file import Policy
 from lbf_training import rewards
@@ -18,7 +19,7 @@ from lbf_training.export import export_policy, policy_spec
 from lbf_training.learner import ENVIRONMENTS, HORIZON, Learner
 from lbf_training.rollout import Rollout, random_fleet
 from lbf_training.run import train_skill
-from lbf_training.starts import first_frame, handovers
+from lbf_training.starts import first_frame, from_rest, set_up
 
 BATCH = ENVIRONMENTS * HORIZON
 
@@ -41,6 +42,7 @@ def test_equation_4_by_hand():
 def test_no_term_prefers_an_error_to_perfection(name):
     rng, perfect, term = np.random.default_rng(0), perfect_tick(), rewards.TERMS[name]
     noisy = {f.name: rng.uniform(0.1, 1, getattr(perfect, f.name).shape) for f in fields(perfect)}
+    noisy["sole_error"] *= -1  # too high is clearance enough
     noisy["forces"] = np.array([[90.0, 0, 10, 10, 10, 10]])
     assert term(rewards.Tick(**noisy)) < term(perfect) or name == "survival"
 
@@ -49,8 +51,8 @@ def test_the_exported_file_acts_like_the_trained_network(tmp_path):
     skill, rng = load_catalogue()["crawl"], np.random.default_rng(0)
     motion = interpolate(skill)
     spec = policy_spec("crawl", skill, motion)
-    rollout = Rollout(spec, random_fleet(skill, 8, rng, fine=False), rng)
-    learner = Learner(Environment(skill, motion, rollout, first_frame(spec, 8, rng), rng))
+    rollout = Rollout(skill, spec, random_fleet(skill, 8, rng, fine=False), rng)
+    learner = Learner(Environment(motion, rollout, first_frame(spec, 8, rng), rng))
     for _ in range(3):
         learner.iterate(0.0)
     export_policy(learner.actor.as_onnx(), spec, tmp_path / "crawl.onnx")
@@ -94,13 +96,21 @@ def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
 def test_each_shipped_skill_succeeds_from_where_the_one_before_leaves_it(name):
     catalogue = load_catalogue()
     policy = Policy(catalogue.policy_path(name), load_robot())
-    starts = handovers(catalogue, name, policy.spec, 10, np.random.default_rng(5))
-    assert run_trials(catalogue[name], policy.spec, policy, starts, seed=5).success.sum() >= 8
+    trials = set_up(catalogue, name, policy.spec, 10, np.random.default_rng(5), fine=True)
+    assert run_trials(*trials, policy).success.sum() >= 8
 
 
 def test_trials_can_fail():
     catalogue = load_catalogue()
     spec = Policy(catalogue.policy_path("get_up"), load_robot()).spec
-    starts = first_frame(spec, 4, np.random.default_rng(0))
-    stiff = run_trials(catalogue["get_up"], spec, lambda seen: np.full((4, 28), -2.0), starts, 0)
-    assert not stiff.success.any()
+    trials = from_rest(catalogue, spec, 4, np.random.default_rng(0))
+    assert not run_trials(*trials, lambda seen: np.full((4, 28), -2.0)).success.any()
+
+
+@pytest.mark.parametrize(("name", "height"), [("climb_stairs", 0.13), ("climb_platform", 0.25)])
+def test_staying_before_an_obstacle_is_no_success(name, height):
+    catalogue = load_catalogue()
+    catalogue[name] = at_height(catalogue[name], height)
+    policy = Policy(catalogue.policy_path(name), load_robot())
+    trials = from_rest(catalogue, policy.spec, 4, np.random.default_rng(0))
+    assert not run_trials(*trials, policy).success.any()

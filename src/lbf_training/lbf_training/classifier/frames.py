@@ -15,7 +15,7 @@ from lbf_description.robot import VARIANTS, load_robot
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.scene import scene_model
 from lbf_sim.terrain import terrain_boxes
-from lbf_skills.catalogue import Skill, load_catalogue
+from lbf_skills.catalogue import Catalogue, load_catalogue
 from lbf_skills.policy_file import Policy
 from lbf_training import episodes
 from lbf_training.classifier.situations import SKILLS, label, lay_out, situate
@@ -49,15 +49,16 @@ class DenseBackend:
 
 
 @cache
-def _gaits() -> list[tuple[Skill, Policy]]:
+def _gaits() -> tuple[Catalogue, list[Policy]]:
     catalogue = load_catalogue()
-    return [(catalogue[name], Policy(catalogue.policy_path(name), load_robot())) for name in GAITS]
+    return catalogue, [Policy(catalogue.policy_path(name), load_robot()) for name in GAITS]
 
 
 def record(stream: int, seed: int, run: int) -> Frames:
     """Each run has its own robot, gait, room, obstacles, lenses and camera mount."""
     rng = np.random.default_rng([stream, seed, run])
-    postures = [episodes.record(*gait, int(rng.integers(2**32))).qpos for gait in _gaits()]
+    catalogue, gaits = _gaits()
+    postures = [episodes.record(catalogue, gait, int(rng.integers(2**32))).qpos for gait in gaits]
     lanes = lay_out(rng)
     obstacles = [obstacle for lane in lanes for obstacle in lane.obstacles]
     model = scene_model(load_robot(str(rng.choice(VARIANTS))), terrain_boxes(obstacles), rng)

@@ -1,0 +1,44 @@
+# One limb at a time, lifted high, with the feet set back so that the knees can fold. It feels its
+# way, so the treads need not match its stride.
+version: 1
+kind: terrain
+start: crawling
+end: crawling
+gait:
+  speeds: {forward: [0.0, 0.14], sideways: 0.03, turn: 0.3}
+  cruise: 0.12
+  gaze: [0.0, -0.55]
+  until: crest
+entry: {edge: near, distance: [0.25, 0.36], offset: 0.06, angle_deg: 7, height: [0.028, 0.052],
+        gaze: [0.0, 0.6]}
+terrain: {type: stairs, height: 0.04}
+then: descend_stairs
+training: {steps: 5_000_000}
+
+keyframes:
+  - time: 0.0
+    name: rest
+    pose: crawling
+    torso: {x: 0.0, z: 0.178, pitch_deg: 78}
+    hands: {x: 0.12, y: 0.095, z: 0.0}
+    feet: {x: -0.098, y: 0.06, z: 0.0}
+  - time: 0.20
+    name: left_hand_up
+    torso: {x: 0.0, y: -0.014, z: 0.178}
+    left_hand: {z: 0.07}
+    right_hand: {}
+    left_foot: {}
+    right_foot: {}
+  - {time: 0.40, like: rest}
+  - time: 0.60
+    name: right_foot_up
+    torso: {x: 0.0, y: 0.007, z: 0.178}
+    right_foot: {z: 0.058}
+    left_hand: {}
+    right_hand: {}
+    left_foot: {}
+  - {time: 0.80, like: rest}
+  - {time: 1.00, mirror: left_hand_up}
+  - {time: 1.20, like: rest}
+  - {time: 1.40, mirror: right_foot_up}
+  - {time: 1.60, like: rest}

@@ -1,0 +1,10 @@
+# Turns about on the platform, to go down backwards.
+version: 1
+kind: terrain
+start: crawling
+end: crawling
+entry: {edge: far, distance: [0.21, 0.25], angle_deg: 6, height: [0.08, 0.135], gaze: [0.0, -0.2]}
+terrain: {type: platform, height: 0.11}
+turn: {gait: crawl, angle_deg: 180, cycles: 6, pivot: 0.042}
+then: descend_platform
+training: {steps: 2_000_000}
