@@ -20,7 +20,19 @@ ROSDEP_KEYS = {
     "yaml": "python3-yaml",
 }
 # rosdep does not know these; they come from requirements/.
-PIP_ONLY = {"imageio_ffmpeg", "joblib", "mink", "mjviser", "onnx", "rsl_rl", "tensordict", "viser"}
+PIP_ONLY = {
+    "imageio_ffmpeg",
+    "joblib",
+    "adafruit_bno08x",
+    "adafruit_extended_bus",
+    "rosbags",
+    "mink",
+    "mjviser",
+    "onnx",
+    "rsl_rl",
+    "tensordict",
+    "viser",
+}
 
 
 def imports_of(package):

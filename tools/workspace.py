@@ -11,7 +11,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,14 +22,13 @@ SOURCES = sorted(folder.parent for folder in ROOT.glob("src/*/setup.py"))
 CONSTRAINTS = ROOT / "requirements" / "constraints.txt"
 
 # Verb -> its files in requirements/.
-NEEDS = {
-    "sim": ["sim"],
-    "eval": ["sim"],
-    "eval classifier": ["sim", "train"],
-    "eval heights": ["sim", "tools"],
-    "motion": ["sim", "tools"],
-    "train": ["sim", "train"],
-    "test": ["sim", "train", "tools", "test"],
+ON_A_ROBOT = ("robot", "imu")
+NEEDS: dict[str, Sequence[str]] = {
+    **dict.fromkeys(("calibrate", "doctor", "engine"), ON_A_ROBOT),
+    **dict.fromkeys(("sim", "eval", "emulate", "bench"), ("robot", "sim")),
+    **dict.fromkeys(("eval heights", "motion"), ("robot", "sim", "tools")),
+    **dict.fromkeys(("eval classifier", "train"), ("robot", "sim", "train")),
+    "test": (*ON_A_ROBOT, "sim", "train", "tools", "test"),
 }
 # What a build depends on. Python files, and the content of the last two, are used in place.
 BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
@@ -55,7 +54,7 @@ class Workspace:
         prepend(self.environ, PATH=[self.venv / "bin"], AMENT_PREFIX_PATH=[self.venv])
         self._lock: IO[str]
 
-    def prepare(self, needs: list[str]) -> None:
+    def prepare(self, needs: Sequence[str]) -> None:
         ros = ["build"] if self.own_ros else ["build", "ros-wheels"]
         files = [ROOT / "requirements" / f"{name}.txt" for name in (*ros, *needs)]
         steps: list[tuple[dict[str, str], Step]] = [
@@ -196,10 +195,14 @@ def main(arguments: list[str]) -> int:
     python = sys.executable  # enough to print the list of verbs
     try:
         if needs := NEEDS.get(" ".join(arguments[:2])) or NEEDS.get("".join(arguments[:1])):
+            if "sim" in needs and sys.version_info < (3, 11):
+                raise SetupError("simulation needs Python 3.11 to 3.13, as in `python3.12 lbf sim`")
             workspace.prepare(needs)
             python = str(workspace.python)
-        # -P: a file in the caller's folder must not stand in for a module.
-        os.execve(python, [python, "-P", "-m", "lbf_cli", *arguments], workspace.environment())
+        # As a file, since with -m one in the caller's folder could stand in for a module.
+        os.execve(
+            python, [python, str(ROOT / "tools" / "start.py"), *arguments], workspace.environment()
+        )
     except (SetupError, OSError) as error:
         say(str(error))
     except KeyboardInterrupt:

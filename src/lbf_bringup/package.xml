@@ -7,11 +7,15 @@
   <license>MIT</license>
 
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>joy</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lbf_camera</exec_depend>
   <exec_depend>lbf_classifier</exec_depend>
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_driver</exec_depend>
+  <exec_depend>lbf_operator</exec_depend>
   <exec_depend>lbf_planner</exec_depend>
   <exec_depend>lbf_policy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>

@@ -6,18 +6,26 @@
   <maintainer email="lbf@example.org">the lbf authors</maintainer>
   <license>MIT</license>
 
+  <exec_depend>dynamixel_sdk</exec_depend>
   <exec_depend>lbf_bringup</exec_depend>
+  <exec_depend>lbf_camera</exec_depend>
   <exec_depend>lbf_classifier</exec_depend>
   <exec_depend>lbf_common</exec_depend>
+  <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_driver</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
+  <exec_depend>lbf_policy</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>lbf_training</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

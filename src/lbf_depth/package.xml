@@ -6,9 +6,11 @@
   <maintainer email="lbf@example.org">the lbf authors</maintainer>
   <license>MIT</license>
 
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>

@@ -11,6 +11,7 @@
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_driver</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>

@@ -17,24 +17,36 @@ Overrides = Mapping[str, Mapping[str, Any]]  # node name -> parameter -> value
 class NodeEntry:
     name: str  # of the node and of its executable
     package: str
-    class_name: str  # in the package's `node` module
+    class_name: str
+    module: str = "node"
 
     def load(self) -> Any:
-        return getattr(import_module(f"{self.package}.node"), self.class_name)
+        return getattr(import_module(f"{self.package}.{self.module}"), self.class_name)
 
 
-AUTONOMY = (
+SIGHT = (
     NodeEntry("depth", "lbf_depth", "DepthNode"),
     NodeEntry("classifier", "lbf_classifier", "ClassifierNode"),
+)
+AUTONOMY = (
+    *SIGHT,
     NodeEntry("planner", "lbf_planner", "PlannerNode"),
     NodeEntry("policy", "lbf_policy", "PolicyNode"),
 )
 BRIDGE = NodeEntry("bridge", "lbf_sim", "BridgeNode")
+DRIVER = NodeEntry("driver", "lbf_driver", "DriverNode")
+CAMERA = NodeEntry("camera", "lbf_camera", "CameraNode")
+GAMEPAD = NodeEntry("gamepad", "lbf_operator", "GamepadNode", "gamepad")
+RECORDER = NodeEntry("recorder", "lbf_operator", "RecorderNode", "recorder")
 SIMULATION = (BRIDGE, *AUTONOMY)
 
 
 def simulation_parameters() -> Path:
     return _config("sim.yaml")
+
+
+def robot_parameters() -> Path:
+    return _config("robot.yaml")
 
 
 def process_environment() -> dict[str, str]:

@@ -7,10 +7,9 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from lbf_cli.sim import number
+from lbf_cli.flags import number
 from lbf_cli.trials import run_trials
-from lbf_common.files import write_json
-from lbf_sim.settings import check_output
+from lbf_common.files import check_output, write_json
 
 VERSION = 1
 

@@ -12,7 +12,8 @@ from rich.console import Console
 from rich.table import Table
 
 from lbf_bringup.graph import simulation_parameters
-from lbf_cli.sim import add_flags, given_settings, number, simulate
+from lbf_cli.flags import add_flags, given, number
+from lbf_cli.sim import CONDITIONS, add_driver_flag, simulate
 from lbf_cli.trials import Job, run_trials
 from lbf_common.errors import InputError
 from lbf_common.files import write_json
@@ -21,7 +22,6 @@ from lbf_sim.report import Report, plain
 from lbf_sim.settings import Settings
 
 VERSION = 1
-SHARED_FLAGS = ("--robot", "--robot-model", "--depth-rate", "--push", "--cameras", "--time-limit")
 
 
 class BrokenRunError(Exception):
@@ -44,12 +44,13 @@ def add_arguments(parser: ArgumentParser) -> None:
             flag, type=number(int, low, high), default=default, metavar="N", help=text
         )
     parser.add_argument("--json", type=Path, metavar="FILE", help="write scores and every report")
-    add_flags(parser, SHARED_FLAGS)
+    add_flags(parser, Settings, CONDITIONS)
+    add_driver_flag(parser)
 
 
 def run(args: Namespace) -> int:
     contents = {name: load_course(name).model_dump() for name in args.course or [Settings.course]}
-    shared = given_settings(args, SHARED_FLAGS)
+    shared = given(args, Settings, CONDITIONS)
     inputs = [simulation_parameters()]
     if args.robot_model:
         model = Path(args.robot_model)
@@ -60,7 +61,11 @@ def run(args: Namespace) -> int:
         Settings(course=name, json=str(args.json or ""), **shared).check_outputs()
 
     jobs = [
-        {"settings": {"course": name, "seed": seed, **shared}, "content": content}
+        {
+            "settings": {"course": name, "seed": seed, **shared},
+            "content": content,
+            "through_driver": args.through_driver,
+        }
         for name, content in contents.items()
         for seed in range(args.seed, args.seed + args.trials)
     ]
@@ -74,7 +79,11 @@ def run(args: Namespace) -> int:
         for i, name in enumerate(contents)
     ]
     if args.json:
-        document = {"version": VERSION, "settings": shared, "courses": scores}
+        document = {
+            "version": VERSION,
+            "settings": shared | {"through_driver": args.through_driver},
+            "courses": scores,
+        }
         write_json(args.json, document)
     show(scores)
     return 0
@@ -84,7 +93,7 @@ def trial(job: Job) -> Report:
     settings = job["settings"]
     if load_course(settings["course"]).model_dump() != job["content"]:
         raise InputError(f"{settings['course']}: changed during the evaluation; run it again")
-    report = simulate({**settings, "quiet": True})
+    report = simulate({**settings, "quiet": True}, job["through_driver"])
     if report["fault"]:
         raise BrokenRunError(f"{settings['course']}, seed {settings['seed']}: {report['ending']}")
     return {"seed": settings["seed"], **report}

@@ -7,8 +7,7 @@ from typing import Any
 
 from lbf_cli.eval_skills import add_trial_arguments, chosen_policies, run_cases
 from lbf_common.errors import InputError
-from lbf_common.files import write_atomic, write_json
-from lbf_sim.settings import check_output
+from lbf_common.files import check_output, write_atomic, write_json
 
 VERSION = 1
 SHARES = [-0.75, -0.375, 0.0, 0.5, 1.0, 1.25, 1.5, 2.0]  # of the way through the trained range

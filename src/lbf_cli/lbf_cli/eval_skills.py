@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.table import Table
 
-from lbf_cli.sim import number
+from lbf_cli.flags import number
 from lbf_cli.trials import Job, run_trials
-from lbf_common.files import write_json
-from lbf_sim.settings import check_output
+from lbf_common.files import check_output, write_json
 
 if TYPE_CHECKING:
     from lbf_skills.catalogue import Catalogue, Skill

@@ -19,10 +19,18 @@ VERBS = {
     "eval classifier": "score the classifier on scenes that it has not seen",
     "eval heights": "plot each skill's success against the height of its obstacle",
     "motion import": "turn one of ToddlerBot's own motion files into a skill file",
+    "eval depth": "score a stereo back end against simulated truth",
+    "calibrate zeros": "record what each servo reads with its motor at zero",
+    "calibrate cameras": "calibrate the fisheye pair from a checkerboard",
+    "doctor": "check a robot's devices and files, without moving it",
+    "engine": "build a stereo network's TensorRT engine",
+    "emulate": "serve an emulated robot's devices, for the driver to open",
+    "bench": "measure the speed figures",
     "test": "check style and types, and run the tests",
 }
 GROUPS = {
-    "eval": "score skills, courses or the classifier on held-out seeds",
+    "eval": "score skills, courses, the classifier or depth on held-out seeds",
+    "calibrate": "measure what is particular to one robot",
     "motion": "work on keyframes",
 }
 INTERRUPTED = 130  # the shell's code for Ctrl-C

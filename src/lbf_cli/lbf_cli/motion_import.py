@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from lbf_common.errors import InputError
-from lbf_common.files import write_atomic
-from lbf_sim.settings import check_output
+from lbf_common.files import check_output, write_atomic
 
 
 def add_arguments(parser: ArgumentParser) -> None:

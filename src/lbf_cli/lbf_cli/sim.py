@@ -1,82 +1,53 @@
 """Run the robot through a simulated course."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import fields
+from argparse import ArgumentParser, Namespace
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from lbf_bringup.graph import DRIVER, RECORDER, SIMULATION
+from lbf_cli.flags import add_flags, given
 from lbf_sim.settings import Settings
 
-# The bridge's parameter behind each flag, and the word for its value.
-FLAGS = {
-    "--course": ("course", "COURSE"),
-    "--seed": ("seed", "N"),
-    "--view": ("view", None),
-    "--video": ("video", "FILE"),
-    "--json": ("json", "FILE"),
-    "--robot": ("robot", None),
-    "--robot-model": ("robot_model", "MJCF"),
-    "--depth-rate": ("depth_rate", "HZ"),
-    "--push": ("push_time", "T"),
-    "--cameras": ("cameras", None),
-    "--time-limit": ("time_limit", "S"),
-    "--realtime": ("realtime", None),
-}
-SETTINGS = {setting.name: setting for setting in fields(Settings)}
+# Those that shape a run, and so make sense for many.
+CONDITIONS = ("robot", "robot_model", "depth_rate", "push_time", "cameras", "time_limit")
+FLAGS = ("course", "seed", "view", "video", "json", *CONDITIONS, "realtime")
+PATIENT = {"lockstep": True, "reply_timeout": 1.0}  # the emulated servos share the driver's cores
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_flags(parser, FLAGS)
+    add_flags(parser, Settings, FLAGS)
+    add_driver_flag(parser)
+    parser.add_argument("--record", metavar="DIR", help="write an MCAP bag in this folder")
+
+
+def add_driver_flag(parser: ArgumentParser) -> None:
+    text = "run the real driver, against emulated servos and IMUs"
+    parser.add_argument("--through-driver", action="store_true", help=text)
 
 
 def run(args: Namespace) -> int:
     from lbf_sim.course import load_course
 
-    given = given_settings(args, FLAGS)
-    settings = Settings(**given)
+    chosen = given(args, Settings, FLAGS)
+    settings = Settings(**chosen)
     load_course(settings.course)  # mistakes are reported before the slow imports
     settings.check_outputs()
 
-    return 0 if simulate(given)["finished"] else 1
+    return 0 if simulate(chosen, args.through_driver, args.record)["finished"] else 1
 
 
-def simulate(settings: dict[str, Any]) -> dict[str, Any]:
+def simulate(
+    settings: dict[str, Any], through_driver: bool = False, bags: str | None = None
+) -> dict[str, Any]:
     """One run's report. The runner's graph is cut off from any robot, so it need not listen."""
     from lbf_cli.runner import run_graph
 
-    return run_graph({"bridge": {**settings, "listen": 0.0}})
-
-
-def add_flags(parser: ArgumentParser, flags: Iterable[str]) -> None:
-    """Help, type and range come from the bridge's own settings."""
-    for flag in flags:
-        name, word = FLAGS[flag]
-        default, about = SETTINGS[name].default, SETTINGS[name].metadata
-        if isinstance(default, bool):
-            options: dict[str, Any] = {"action": "store_true", "default": None}
-        elif about["limits"]:
-            options = {"metavar": word, "type": number(type(default), *about["limits"])}
-        else:
-            options = {"metavar": word, "choices": about["choices"] or None}
-        shown = "" if default is False or default == "" else f" (default: {default})"
-        parser.add_argument(flag, dest=name, help=about["description"] + shown, **options)
-
-
-def given_settings(args: Namespace, flags: Iterable[str]) -> dict[str, Any]:
-    """Only those on the command line, so that the parameter files decide the rest."""
-    values = {FLAGS[flag][0]: getattr(args, FLAGS[flag][0]) for flag in flags}
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def number(kind: type, low: float, high: float) -> Callable[[str], Any]:
-    """An argparse type for a number within limits."""
-
-    def parse(text: str) -> Any:
-        with suppress(ValueError):
-            if low <= kind(text) <= high:
-                return kind(text)
-        wanted = "a whole number" if kind is int else "a number"
-        raise ArgumentTypeError(f"{text!r} is not {wanted} from {low:.10g} to {high:.10g}")
-
-    return parse
+    entries = [*SIMULATION, *[DRIVER] * through_driver, *[RECORDER] * bool(bags)]
+    with TemporaryDirectory(prefix="lbf-") as folder:
+        devices = {"emulated": folder} if through_driver else {}
+        overrides = {
+            "bridge": {**settings, **devices, "listen": 0.0},
+            "driver": {**devices, **PATIENT},
+            "recorder": {"bags": bags},
+        }
+        return run_graph(overrides, entries)

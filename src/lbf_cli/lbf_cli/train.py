@@ -13,11 +13,10 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress, TextColumn
 
-from lbf_cli.sim import number
+from lbf_cli.flags import number
 from lbf_cli.trials import usable_cores
 from lbf_common.errors import InputError, unknown_name
-from lbf_common.files import write_atomic
-from lbf_sim.settings import check_output
+from lbf_common.files import check_output, write_atomic
 
 CLASSIFIER = "classifier"
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
 import yaml
@@ -85,6 +87,27 @@ def write_atomic(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     partial.write_bytes(content)
     partial.replace(path)
+
+
+def check_output(path: Path) -> None:
+    """Make the folder, and make sure that a file can be created or replaced at `path`."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: is not a plain file; give a file's name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        problem = f"cannot write there ({error.strerror}); choose another folder"
+        raise InputError(f"{path}: {problem}") from error
+
+
+def write_keeping_old(path: Path, content: bytes) -> None:
+    """For what took a person's time to measure: the file before stays beside it, with its date."""
+    check_output(path)
+    if path.exists():
+        written = datetime.fromtimestamp(path.stat().st_mtime)
+        write_atomic(path.with_name(f"{path.name}.{written:%Y%m%d-%H%M%S}"), path.read_bytes())
+    write_atomic(path, content)
 
 
 def write_json(path: Path, document: object) -> None:

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, TypeVar
 
@@ -26,15 +26,17 @@ from rclpy.signals import SignalHandlerOptions
 
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.interrupts import stop_requests
+from lbf_common.settings import Value
 
 RELIABLE = QoSProfile(depth=10)
+NEWEST = QoSProfile(depth=1)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
 NANOSECONDS = 1_000_000_000  # in a second
 
-Value = TypeVar("Value", bool, int, float, str)
+Group = TypeVar("Group")
 
 
 def to_nanoseconds(stamp: Time) -> int:
@@ -118,20 +120,36 @@ class LbfNode(Node):
             raise InputError(f"{self.get_name()}: parameter {name}: {error}") from error
         return value
 
+    def declare_all(self, group: type[Group]) -> Group:
+        """A read-only parameter for each field of a dataclass that is made with `setting`."""
+        own: Any = group
+        about: list[Any] = list(fields(own))
+        return group(
+            **{f.name: self.declare(f.name, f.default, **f.metadata, read_only=True) for f in about}
+        )
+
     def setting(self, name: str) -> Any:
         """A parameter's present value."""
         return self.get_parameter(name).value
 
     def subscribe_paired(
-        self, topics: Mapping[str, type], callback: Callable[..., None], keep: int = 10
+        self, topics: Mapping[str, type], callback: Callable[..., None], newest: Sequence[str] = ()
     ) -> None:
-        """Call `callback` with one message from each topic, in order, all of one stamp."""
-        pairer = StampPairer(len(topics), callback, keep)
+        """Call `callback` with one message from each topic, in order, all of one stamp.
+
+        Of the topics in `newest`, messages that pile up while it works are dropped.
+        """
+        pairer = StampPairer(len(topics), callback)
         for index, (topic, message_type) in enumerate(topics.items()):
-            self.create_subscription(message_type, topic, partial(pairer.add, index), RELIABLE)
+            queue = NEWEST if topic in newest else RELIABLE
+            self.create_subscription(message_type, topic, partial(pairer.add, index), queue)
 
     def health(self) -> Health:
         return Health()
+
+    def wind_down(self) -> bool:
+        """Called again and again once the process is asked to end, until it returns True."""
+        return True
 
     def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         for parameter in parameters:
@@ -169,7 +187,8 @@ def run_node(node_class: Callable[[], LbfNode]) -> int:
             node, executor = node_class(), SingleThreadedExecutor()
             executor.add_node(node)
             try:
-                while not stops:  # the diagnostics timer ends each wait within a second
+                # The diagnostics timer ends each wait within a second.
+                while not (stops and node.wind_down()):
                     executor.spin_once()
             finally:
                 executor.shutdown()

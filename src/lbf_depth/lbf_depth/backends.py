@@ -1,13 +1,14 @@
 """Stereo matchers, behind the one interface that the rest of the package knows."""
 
-from collections.abc import Callable
+import math
 from typing import Protocol
 
 import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_common.errors import InputError, unknown_name
+
+SIZE = (256, 192)  # px: the paper's
 
 
 class Backend(Protocol):
@@ -21,16 +22,17 @@ class Backend(Protocol):
 class OpenCvBackend:
     """Semi-global block matching. It needs no weights, and leaves holes where it is unsure."""
 
-    size = (256, 192)
+    size = SIZE
     encoding = "mono8"
-    RANGE = 48  # px searched: as near as 0.085 m
+    RANGE = 48  # px searched, at that size: as near as 0.085 m
     BLOCK = 5  # px
     STRIPED = 6.0  # times more contrast down a block than across it
 
-    def __init__(self) -> None:
+    def __init__(self, size: tuple[int, int] = SIZE) -> None:
+        self.size, self._range = size, 16 * math.ceil(self.RANGE * size[0] / SIZE[0] / 16)
         cv2.setNumThreads(1)  # at this size a pool only takes CPU from the control loop
         self._matcher = cv2.StereoSGBM.create(
-            numDisparities=self.RANGE,
+            numDisparities=self._range,
             blockSize=self.BLOCK,
             P1=4 * self.BLOCK**2,
             P2=32 * self.BLOCK**2,
@@ -43,14 +45,14 @@ class OpenCvBackend:
         )
 
     def disparity(self, left: Array, right: Array) -> Array:
-        # OpenCV skips the first RANGE columns, a fifth of the view, so give it padding to skip.
+        # OpenCV skips the columns of its range, a fifth of the view, so give it padding to skip.
         padded = [
-            cv2.copyMakeBorder(image, 0, 0, self.RANGE, 0, cv2.BORDER_REPLICATE)
+            cv2.copyMakeBorder(image, 0, 0, self._range, 0, cv2.BORDER_REPLICATE)
             for image in (left, right)
         ]
-        sixteenths = self._matcher.compute(padded[0], padded[1])[:, self.RANGE :]
+        sixteenths = self._matcher.compute(padded[0], padded[1])[:, self._range :]
         disparity: Array = sixteenths.astype(np.float32) / 16
-        disparity[disparity >= self.RANGE - 1] = np.inf
+        disparity[disparity >= self._range - 1] = np.inf
         disparity[(sixteenths < 0) | self._striped(left)] = np.nan
         return disparity
 
@@ -61,12 +63,3 @@ class OpenCvBackend:
             for gradient in cv2.spatialGradient(image)
         )
         return np.asarray(down > self.STRIPED * across)
-
-
-BACKENDS: dict[str, Callable[[], Backend]] = {"opencv": OpenCvBackend}
-
-
-def load_backend(name: str) -> Backend:
-    if name not in BACKENDS:
-        raise InputError(unknown_name("depth backend", name, BACKENDS))
-    return BACKENDS[name]()

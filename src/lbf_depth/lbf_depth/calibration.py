@@ -7,6 +7,7 @@ import numpy as np
 
 from lbf_common.arrays import Array
 
+FISHEYE = "equidistant"  # the model, as ROS names it
 # Focal length of a rectified image over its width: 94 degrees across, which the lenses just fill.
 FOCAL_PER_WIDTH = 120 / 256
 

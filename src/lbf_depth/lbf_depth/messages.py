@@ -1,13 +1,25 @@
 """Calibration to and from CameraInfo."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from sensor_msgs.msg import CameraInfo
+from builtin_interfaces.msg import Time
+from cv_bridge import CvBridge
+from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
+from lbf_common.arrays import Array
 from lbf_common.errors import InputError
-from lbf_depth.calibration import Calibration
+from lbf_depth.calibration import FISHEYE, Calibration
 
-FISHEYE, PINHOLE = "equidistant", "plumb_bob"
+PINHOLE = "plumb_bob"
+STEREO_TOPICS = {
+    "camera/left/image_raw": Image,
+    "camera/right/image_raw": Image,
+    "camera/left/camera_info": CameraInfo,
+    "camera/right/camera_info": CameraInfo,
+}
+_BRIDGE = CvBridge()
 
 
 def to_camera_info(calibration: Calibration, header: Header, model: str = FISHEYE) -> CameraInfo:
@@ -36,3 +48,16 @@ def from_camera_info(info: CameraInfo, model: str = FISHEYE) -> Calibration:
         rotation=np.reshape(info.r, (3, 3)),
         projection=np.reshape(info.p, (3, 4)),
     )
+
+
+def stereo_messages(
+    images: Sequence[Array], lenses: Sequence[Calibration], stamp: Time
+) -> dict[str, CameraInfo | Image]:
+    """What a source of stereo pairs publishes for one, by topic. Images are grey or BGR."""
+    messages = {}
+    for side, pixels, lens in zip(("left", "right"), images, lenses, strict=True):
+        image = _BRIDGE.cv2_to_imgmsg(pixels, "mono8" if pixels.ndim == 2 else "bgr8")
+        image.header = Header(stamp=stamp, frame_id=f"camera_{side}_optical")
+        messages[f"camera/{side}/camera_info"] = to_camera_info(lens, image.header)
+        messages[f"camera/{side}/image_raw"] = image
+    return messages

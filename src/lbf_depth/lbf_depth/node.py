@@ -10,17 +10,12 @@ from sensor_msgs.msg import CameraInfo, Image
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node
-from lbf_depth.backends import BACKENDS, load_backend
 from lbf_depth.calibration import Calibration
-from lbf_depth.messages import PINHOLE, from_camera_info, to_camera_info
+from lbf_depth.loading import load_backend
+from lbf_depth.messages import PINHOLE, STEREO_TOPICS, from_camera_info, to_camera_info
+from lbf_depth.settings import Matcher
 from lbf_depth.stereo import Stereo, no_depth
 
-INPUTS = {
-    "camera/left/image_raw": Image,
-    "camera/right/image_raw": Image,
-    "camera/left/camera_info": CameraInfo,
-    "camera/right/camera_info": CameraInfo,
-}
 CHANNELS = {"mono8": 1, "bgr8": 3, "rgb8": 3}  # by encoding
 SILENCE = 3.0  # s of wall time without a pair that is worth a warning
 
@@ -28,17 +23,14 @@ SILENCE = 3.0  # s of wall time without a pair that is worth a warning
 class DepthNode(LbfNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("depth", **node_kwargs)
-        name = self.declare(
-            "backend", "opencv", "the stereo matcher", choices=list(BACKENDS), read_only=True
-        )
-        self._backend = load_backend(name)
+        self._backend = load_backend(self.declare_all(Matcher))
         self._bridge = CvBridge()
         self._stereo: Stereo | None = None
         self._answer: tuple[CameraInfo, Image] | None = None
         self._health, self._heard = Health(), -np.inf
         self._infos = self.create_publisher(CameraInfo, "depth/camera_info", RELIABLE)
         self._images = self.create_publisher(Image, "depth/image", RELIABLE)
-        self.subscribe_paired(INPUTS, self._on_pair)
+        self.subscribe_paired(STEREO_TOPICS, self._on_pair, newest=list(STEREO_TOPICS)[:2])
 
     def health(self) -> Health:
         if time.monotonic() - self._heard > SILENCE:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_depth.backends import Backend
+from lbf_depth.backends import Backend, OpenCvBackend
 from lbf_depth.calibration import Calibration
 from lbf_depth.rectify import Rectifier
 
@@ -49,17 +49,23 @@ class Stereo:
                 return no_depth(size, f"the {side} image is dark or featureless")
         disparity = self._backend.disparity(*pair)
         matched = _matched(disparity)
-        if self._swapped(left, right, matched):
+        if self._swapped(left, right):
             return no_depth(size, "the left and right cameras are swapped")
         if matched < MIN_MATCHED:
             return no_depth(size, f"stereo matched only {matched:.0%} of the image")
         return Depth(self._metres(disparity))
 
-    def _swapped(self, left: Array, right: Array, matched: float) -> bool:
-        """Match the pair the other way round too, until one frame settles the order."""
+    def _swapped(self, left: Array, right: Array) -> bool:
+        """Match the pair both ways round, until one frame settles the order.
+
+        That takes block matching, since a network finds a disparity for everything.
+        """
         if self._order_known:
             return False
-        crossed = _matched(self._backend.disparity(*self._rectify(right, left)))
+        if left.ndim == 3:
+            left, right = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (left, right))
+        matcher, orders = OpenCvBackend(self.camera.size), ((left, right), (right, left))
+        matched, crossed = (_matched(matcher.disparity(*self._rectify(*pair))) for pair in orders)
         self._order_known = matched > max(CLEARLY_MORE * crossed, MIN_MATCHED)
         return crossed > max(CLEARLY_MORE * matched, MIN_MATCHED)
 

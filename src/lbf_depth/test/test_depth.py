@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from lbf_common.errors import InputError
-from lbf_depth.backends import OpenCvBackend, load_backend
+from lbf_depth.backends import OpenCvBackend
 from lbf_depth.calibration import calibrate_pair, pinhole
 from lbf_depth.rectify import Rectifier
 from lbf_depth.stereo import Stereo
@@ -130,6 +130,6 @@ def test_a_degenerate_calibration_is_refused(change, problem):
         Rectifier(LEFT, replace(RIGHT, **change), (256, 192))
 
 
-def test_an_unknown_back_end_is_refused():
-    with pytest.raises(InputError, match="use one of: opencv"):
-        load_backend("tensor")
+def test_a_swap_is_noticed_with_a_back_end_that_matches_anything():
+    left, right = plane(0.5)
+    assert "swapped" in stereo(Fixed(8.0)).depth(right, left).fault

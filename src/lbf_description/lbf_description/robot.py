@@ -1,5 +1,6 @@
 """The robot in SI units: a tree of 31 links, and the motors that turn its 30 joints."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -148,3 +149,18 @@ _MIRROR_SIGN = np.array([-1 if j in ("neck_yaw", "waist_yaw", "waist_roll") else
 def mirror_joints(angles: Array) -> Array:
     """The same pose with left and right exchanged."""
     return np.asarray(angles[..., _MIRROR_ORDER] * _MIRROR_SIGN)
+
+
+def in_joint_order(names: Sequence[str], positions: Sequence[float]) -> Array:
+    """A command's positions as `JOINTS` has them. Raises ValueError for one that is not whole."""
+    if len(names) != len(positions):
+        raise ValueError(f"{len(names)} names but {len(positions)} positions")
+    targets = np.array(positions, dtype=float)
+    if tuple(names) != JOINTS:
+        if sorted(names) != sorted(JOINTS):
+            odd = sorted(set(names) ^ set(JOINTS)) or ["a repeated one"]
+            raise ValueError(f"it must name each joint once; check {odd[0]!r}")
+        targets = targets[[names.index(joint) for joint in JOINTS]]
+    if not np.isfinite(targets).all():
+        raise ValueError(f"{JOINTS[np.isfinite(targets).argmin()]} is not finite")
+    return targets

@@ -17,3 +17,4 @@ float32 tilt_error            # rad between gravity as measured and as the skill
 geometry_msgs/Pose torso      # as on odom; z is the height above the supporting surface
 float64[2] neck               # rad: measured yaw and pitch
 float32 rise                  # m from the lower foot up to the lower hand
+bool held                     # the driver is not taking commands, or wants the robot at rest

@@ -25,6 +25,7 @@ from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import Obstacle, PlannerState, PolicyState, SkillScores
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.planner import Planner
+from lbf_planner.shadow import Proposal, Shadow
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import NECK
 from lbf_skills.sensed import heading
@@ -60,7 +61,11 @@ class PlannerNode(LbfNode):
         folder = self.declare("skills", "", "Folder of skills; empty: shipped.", read_only=True)
         self._catalogue = load_catalogue(folder)
         autonomy = self.declare("autonomy", False, "Start in autonomous mode.", read_only=True)
+        self._only_propose = self.declare("shadow", False, "Refuse autonomy.", read_only=True)
+        autonomy &= not self._only_propose
         self._planner = Planner(self._catalogue, self._settings) if autonomy else None
+        self._shadow = Shadow(self._catalogue, self._settings)
+        self._held: bool | None = None  # by the driver, at the last tick
         self._state = PlannerState()
         self._ticks = 0
 
@@ -79,13 +84,20 @@ class PlannerNode(LbfNode):
         return Health(WARN, problem, values) if problem else Health(values=values)
 
     def _on_autonomy(self, request: SetBool.Request, response: SetBool.Response) -> Any:
+        if request.data and (self._only_propose or self._held):
+            reason = "this is shadow mode" if self._only_propose else "call `enable` first"
+            response.success, response.message = False, reason
+            return response
         if not request.data:
-            self._planner = None
-            self._cmd_vel.publish(Twist())
+            self._hand_over()
         elif not self._planner:
             self._planner = Planner(self._catalogue, self._settings)
         response.success, response.message = True, "autonomous" if request.data else "manual"
         return response
+
+    def _hand_over(self) -> None:
+        self._planner, self._shadow = None, Shadow(self._catalogue, self._settings)
+        self._cmd_vel.publish(Twist())
 
     def _on_tick(self, report: PolicyState) -> None:
         if not self._ticks and not self._client.server_is_ready():
@@ -96,22 +108,27 @@ class PlannerNode(LbfNode):
         self._states.publish(self._state)
 
     def _on_frame(self, scores: SkillScores, obstacle: Obstacle) -> None:
-        if self._planner and scores.header.stamp != self._state.frame:
-            self._planner.see(_frame(scores, obstacle))
-            smoothed = self._planner.selector.smoothed
+        if scores.header.stamp != self._state.frame:
+            watcher = self._planner or self._shadow
+            watcher.see(_frame(scores, obstacle))
+            smoothed = watcher.selector.smoothed
             self._state.skills, self._state.scores = list(smoothed), list(smoothed.values())
         self._state.frame = scores.header.stamp
         self._states.publish(self._state)
 
     def _decide(self, report: PolicyState) -> None:
-        state, planner = self._state, self._planner
-        state.header, state.autonomous = report.header, planner is not None
-        if not planner:
-            state.skill, state.reason, state.halted = report.skill, "manual", ""
-            state.velocity = Twist()
-            return
+        if report.held and self._held is False:  # so that it does not set off when enabled again
+            self._hand_over()
+        state, planner, self._held = self._state, self._planner, report.held
         for name in PARAMETERS:
             setattr(self._settings, name, self.setting(name))
+        state.header, state.autonomous = report.header, planner is not None
+        proposal = Proposal() if planner else self._shadow.tick(self._body(report))
+        state.proposal, state.in_place = proposal.skill, proposal.in_place
+        if not planner or report.held:
+            state.skill, state.reason, state.halted = report.skill, proposal.advice or "manual", ""
+            state.velocity = Twist()
+            return
         decision = planner.tick(self._body(report))
         state.skill, state.reason, state.halted = planner.skill, planner.reason, decision.halted
         state.gaze = planner.gaze

@@ -31,7 +31,7 @@ class Planner:
         self._travel_began = 0.0
         self._edge: Edge | None = None  # at which the last skill with an entry began
         self._wanted = ""  # Algorithm 1's choice
-        self._promised = ""  # a skill that comes next whatever is seen
+        self._promised = ""  # the skill that the running one only prepares for
         self._on_top = False  # of an obstacle
         self._frame: Frame | None = None
         self._waiting = False  # for the outcome of a goal
@@ -81,13 +81,7 @@ class Planner:
         return self._cross(body) if isinstance(self._travel, Crossing) else self._drive(body)
 
     def _first_step(self, name: str) -> str | None:
-        """The skill itself; or for an obstacle ahead, the one that gets into its start pose."""
-        skill, pose = self._catalogue[name], self._catalogue[self.skill].end
-        if skill.start == pose:
-            return None if skill.begins_midway else name
-        step = self._catalogue.starting_in(pose, "transition")
-        ahead = skill.kind == "terrain" and skill.entry and skill.entry.edge == "near"
-        return step if step and ahead and self._catalogue[step].end == skill.start else None
+        return self._catalogue.first_step(name, self._catalogue[self.skill].end)
 
     def _setback(self, body: Body) -> None:
         gaps = [math.dist((p.x, p.y), (body.place.x, body.place.y)) for p in self._setbacks]
@@ -111,13 +105,7 @@ class Planner:
             elif skill.entry.edge == "near":
                 self._surroundings.leave_behind(self._edge)
         promised, self._promised = self._promised, ""
-        if skill.then and not promised and self._needs_approach(skill.then):
-            self._promised = skill.then
-            return None
         return promised or skill.then
-
-    def _needs_approach(self, name: str) -> bool:
-        return self._catalogue[name].kind == "terrain" and bool(self._catalogue[name].entry)
 
     def _get_going(self, body: Body) -> Decision:
         """Start the gait of the pose that the robot is in, or get up."""
@@ -169,7 +157,7 @@ class Planner:
         if not self.selector.smoothed:
             return Decision()  # nothing has been seen from this pose yet
 
-        wanted = self._promised or self._wanted
+        wanted = self._wanted
         entry = self._catalogue[wanted].entry
         if entry or wanted == self.skill:
             decision = self._travel.drive(body, self._course, wanted, entry)
@@ -182,7 +170,7 @@ class Planner:
         if edge:  # obstacles mark the course better than odometry does
             self._course = replace(edge.place, heading=self._course.heading)
         score, first = self.selector.smoothed.get(wanted, 0.0), self._first_step(wanted) or wanted
-        reason = "it is in place" if self._promised else f"seen with confidence {score:.2f}"
+        reason = f"seen with confidence {score:.2f}"
         if first != wanted:
             reason = f"{wanted} is next, {reason}"
         self._promised = wanted if first != wanted else ""

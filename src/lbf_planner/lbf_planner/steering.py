@@ -58,14 +58,21 @@ class Approach:
         self._stopping = False
         self.arrived = False
 
-    def steer(self, edge: Edge, place: Place, still: bool, speed: float) -> Array:
+    def measure(self, edge: Edge, place: Place) -> tuple[float, float]:
+        """Metres to the edge; and how far out of line, as a share of what the entry allows."""
+        offset, entry = self._offset(edge, place), self.entry
+        slack = np.array([entry.offset or math.inf, math.radians(entry.angle_deg or math.inf)])
+        return float(-offset[0]), float((np.abs(offset[1:]) / slack).max())
+
+    def _offset(self, edge: Edge, place: Place) -> Array:
         offset = edge.place.offset_of(place.reversed() if self.entry.backwards else place)
         if math.isnan(edge.width):
             offset[1] = 0.0  # any point of it will do
-        distance, entry = -offset[0], self.entry
-        slack = np.array([entry.offset or math.inf, math.radians(entry.angle_deg or math.inf)])
-        misfit = (np.abs(offset[1:]) / slack).max()
+        return offset
 
+    def steer(self, edge: Edge, place: Place, still: bool, speed: float) -> Array:
+        (distance, misfit), entry = self.measure(edge, place), self.entry
+        offset = self._offset(edge, place)
         if self._aim[0] <= distance <= self._aim[1] and misfit <= AIM:
             self._stopping = True
         if self._stopping and still:

@@ -73,7 +73,7 @@ class Travel:
         if entry and edge and self._approach:
             if -edge.place.offset_of(place)[0] < CLOSE:
                 self._close_gaze = entry.gaze
-                if problem := _misfit(entry, edge):
+                if problem := misfit(entry, edge):
                     return Decision(halted=f"{skill} {problem}")
             velocity = self._approach.steer(edge, place, body.still, speed)
             if self._approach.arrived:
@@ -108,15 +108,11 @@ class Travel:
         return Decision(self._command, halted)
 
     def _entry_edge(self, entry: Entry, edges: Edges) -> Edge | None:
-        if entry.edge == "near":
-            return next((e for distance, e in edges if e.side == "near" and distance > 0), None)
-        if entry.distance[0] > 0:
-            return next((e for distance, e in edges if e.is_brink and distance > 0), None)
-        reached = [e for distance, e in edges if distance < HEAD_REACH]
-        if reached and reached[-1].side == "far":
-            return reached[-1]
-        # The end was not seen, but it cannot be beyond where the cameras first found it gone.
-        return Edge("far", self._clear_from) if self._clear_from else None
+        edge = entry_edge(entry, edges)
+        if not edge and entry.edge == "far" and entry.distance[0] <= 0 and self._clear_from:
+            # The end was not seen, but it cannot be beyond where the cameras first found it gone.
+            return Edge("far", self._clear_from)
+        return edge
 
     def _aim_head(self, time: float, edges: Edges, held_up: bool) -> None:
         """Look ahead while there are legs to steer by; else overhead, until the way runs out."""
@@ -129,7 +125,16 @@ class Travel:
                 self._looking_up_since = time
 
 
-def _misfit(entry: Entry, edge: Edge) -> str:
+def entry_edge(entry: Entry, edges: Edges) -> Edge | None:
+    if entry.edge == "near":
+        return next((e for distance, e in edges if e.side == "near" and distance > 0), None)
+    if entry.distance[0] > 0:
+        return next((e for distance, e in edges if e.is_brink and distance > 0), None)
+    reached = [e for distance, e in edges if distance < HEAD_REACH]
+    return reached[-1] if reached and reached[-1].side == "far" else None
+
+
+def misfit(entry: Entry, edge: Edge) -> str:
     """Why the obstacle is not one for this skill; empty if it is."""
     low, high = entry.height or (-math.inf, math.inf)
     outside = edge.height < low - HEIGHT_ERROR or edge.height > high + HEIGHT_ERROR

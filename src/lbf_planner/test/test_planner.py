@@ -224,7 +224,7 @@ class Solid(World):
         place, along = self.body.place, self.near.offset_of(self.body.place)[0]
         moves = {
             "mount": place.ahead(0.2),
-            "about_turn": place.reversed(),
+            "about_turn": place.ahead(0.1).reversed(),
             "dismount": place.ahead(-0.24),
         }
         rise = 0.05 * np.sign(0.5 - along) * (-0.1 < along < 1.1) * (self.height > 0)
@@ -239,7 +239,6 @@ def test_goes_down_a_platform_backwards_and_does_not_climb_it_again(catalogue, y
         "mount",
         "creep",
         "about_turn",
-        "creep",
         "dismount",
         "stroll",
     ]

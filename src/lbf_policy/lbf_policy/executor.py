@@ -49,6 +49,7 @@ class Executor:
         self.skill = ""
         self.pose = ""
         self.tilt_error = 0.0
+        self.refusal = ""  # why no goal is taken, and no gait moves
         self._goal = Goal("", success=True)
         self._targets: Array | None = None
         self._expected_gravity: Array | None = None
@@ -66,7 +67,9 @@ class Executor:
 
     def request(self, goal: Goal) -> None:
         """Take on a goal, or fail it with the reason. It is settled in `tick`."""
-        if goal.skill not in self._catalogue:
+        if self.refusal:
+            goal.finish(False, self.refusal)
+        elif goal.skill not in self._catalogue:
             goal.finish(False, unknown_name("skill", goal.skill, self._catalogue))
         elif goal.heading is not None and not np.isfinite(goal.heading):
             goal.finish(False, "the heading must be a finite number")
@@ -75,11 +78,17 @@ class Executor:
         else:
             self._goal = goal
 
+    def let_go(self) -> None:
+        """The servos are not following: drop the skill, and start again from the readings."""
+        self._goal.finish(False, self.refusal)
+        self.skill, self._targets, self._expected_gravity, self.tilt_error = "", None, None, 0.0
+
     def tick(self, sensed: Sensed, velocity: Array, gaze: Array | None) -> Array:
         """Joint targets for these readings. With no `gaze`, a gait looks where it is going."""
         self._perceive(sensed)
         if self._targets is None:
             self._targets = sensed.joints.copy()
+        velocity = velocity * (not self.refusal)
         idle = self._goal.success is not None and not self._gait_running
         if idle and velocity.any() and (gait := self._catalogue.starting_in(self.pose, "gait")):
             self._goal = Goal(gait)

@@ -1,5 +1,7 @@
 """The policy node: one answer to each joint state."""
 
+import math
+import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +13,7 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.task import Future
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import String
 
 from lbf_common.arrays import Array
 from lbf_common.node import (
@@ -35,6 +38,8 @@ from lbf_skills.sensed import Sensed
 
 HALF_TICK = NANOSECONDS // RATE_HZ // 2
 FEEDBACK_TICKS = 10
+FOLLOWED = ("on", "stopping")  # the driver's modes in which it takes our commands
+WIND_DOWN = 16.0  # s, at most
 
 
 @dataclass
@@ -67,10 +72,12 @@ class PolicyNode(LbfNode):
         self._readings: tuple[JointState, Imu] | None = None  # waiting for the planner
         self._answers: tuple[Any, ...] = ()
         self._plan = PlannerState()
+        self._mode = ""  # the driver's; empty if there is none
+        self._leaving_at = math.inf  # wall seconds
         self._cmd_vel, self._cmd_vel_time = Twist(), 0
         self._gaze: Array | None = None
         self._requests: list[_Request] = []
-        self._latest = _Request(0, Goal(""))  # handed on to the executor
+        self._latest = _Request(0, Goal("", success=True))  # handed on to the executor
         self._newest_start = 0
 
         self._outputs = (
@@ -80,6 +87,7 @@ class PolicyNode(LbfNode):
         )
         self.subscribe_paired({"joint_states": JointState, "imu/data": Imu}, self._on_readings)
         self.create_subscription(PlannerState, "planner/state", self._on_plan, LATCHED)
+        self.create_subscription(String, "driver/mode", self._on_mode, LATCHED)
         self.create_subscription(Twist, "cmd_vel", self._on_cmd_vel, RELIABLE)
         self.create_subscription(JointState, "gaze", self._on_gaze, RELIABLE)
         # Cancelling is refused, as by default: half way through, a skill has no safe place to stop.
@@ -88,6 +96,17 @@ class PolicyNode(LbfNode):
     def health(self) -> Health:
         values = {"skill": self._executor.skill, "pose": self._executor.pose, "ticks": self._ticks}
         return Health(ERROR, self._fault, values) if self._fault else Health(values=values)
+
+    def wind_down(self) -> bool:
+        """A real robot is kept on its feet until the driver takes over."""
+        self._leaving_at = min(self._leaving_at, time.monotonic() + WIND_DOWN)
+        at_rest = self._executor.still and self._latest.goal.success is not None
+        unattended = not self.count_publishers(self.resolve_topic_name("joint_states"))
+        over = time.monotonic() > self._leaving_at or unattended
+        return self._mode not in FOLLOWED or over or (self._mode == "on" and at_rest)
+
+    def _on_mode(self, mode: String) -> None:
+        self._mode = mode.data
 
     def _on_readings(self, joints: JointState, imu: Imu) -> None:
         if self._answers and to_nanoseconds(joints.header.stamp) == self._now:
@@ -138,6 +157,10 @@ class PolicyNode(LbfNode):
             return
         self._fault, self._now = "", to_nanoseconds(joints.header.stamp)
         self._ticks += 1
+        mode = self._mode if self._leaving_at == math.inf else "stopping"
+        self._executor.refusal = "" if mode in ("", "on") else f"the driver's mode is {mode}"
+        if self._mode not in ("", *FOLLOWED):
+            self._executor.let_go()
         for request in self._requests:
             if not request.handed_on and request.start <= self._now + HALF_TICK:
                 self._executor.request(request.goal)
@@ -173,6 +196,7 @@ class PolicyNode(LbfNode):
             pose=executor.pose,
             still=executor.still,
             tilt_error=executor.tilt_error,
+            held=bool(executor.refusal),
             rise=self._odometry.rise,
             neck=sensed.joints[0, NECK],
         )

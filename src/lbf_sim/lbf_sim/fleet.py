@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -116,7 +116,7 @@ class FineFleet(Fleet):
         self.models = [fine_model(*member, robot_model) for member in members]
         super().__init__(members, self.models)
         banks = [member.variation.servos(member.robot) for member in members]
-        self._servos = ServoBank(
+        self._servos = self._at_full_gain = ServoBank(
             *(np.array([getattr(bank, f.name) for bank in banks]) for f in fields(ServoBank))
         )
         self._to_motor = np.array([member.robot.motor_from_joint for member in members])
@@ -153,6 +153,11 @@ class FineFleet(Fleet):
             driving = np.maximum(self._servos.drive_limit(speed), self._servos.top_torque)
             self.torques = torque / np.where(torque * speed > 0, driving, self._servos.brake_torque)
         self.forces = self._force_sizes(contacts).max(axis=0)
+
+    def power(self, gain_shares: Array, on: Array) -> None:
+        """Per motor: the share of its gain that is set, and whether its torque is on."""
+        full = self._at_full_gain
+        self._servos = replace(full, gain=full.gain * gain_shares * on, drag=full.drag * on)
 
     def _drive(self, targets: Array) -> tuple[Array, Array]:
         error = _apply(self._to_motor, self._error(targets))

@@ -1,20 +1,16 @@
 """The world's readings as ROS messages."""
 
 from array import array
-from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 from cv_bridge import CvBridge
 from geometry_msgs.msg import PoseStamped
-from sensor_msgs.msg import CameraInfo, Image, Imu, JointState
+from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Header
 
 from lbf_common.node import NANOSECONDS, to_stamp
-from lbf_depth.calibration import Calibration
-from lbf_depth.messages import to_camera_info
-from lbf_description.robot import JOINTS, RATE_HZ, SIDES
-from lbf_sim.frames import Frame
+from lbf_description.robot import JOINTS, RATE_HZ
 from lbf_sim.world import World
 
 TICK_NS = NANOSECONDS // RATE_HZ
@@ -54,14 +50,3 @@ def true_pose(world: World) -> PoseStamped:
 def true_joints(world: World) -> JointState:
     angles = world.qpos[7:].tolist()
     return JointState(header=header(world.tick), name=list(JOINTS), position=angles)
-
-
-def stereo(frame: Frame, calibration: Sequence[Calibration]) -> dict[str, CameraInfo | Image]:
-    """By topic."""
-    messages = {}
-    for side, pixels, lens in zip(SIDES, frame.images, calibration, strict=True):
-        image = IMAGES.cv2_to_imgmsg(pixels, "mono8")
-        image.header = header(frame.tick, f"camera_{side}_optical")
-        messages[f"camera/{side}/camera_info"] = to_camera_info(lens, image.header)
-        messages[f"camera/{side}/image_raw"] = image
-    return messages

@@ -3,7 +3,6 @@
 import json
 import time
 from contextlib import ExitStack
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.clock import Clock as WallClock
 from rclpy.clock import ClockType
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, Imu, JointState
+from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
@@ -26,8 +25,10 @@ from lbf_common.node import (
     LbfNode,
     run_node,
     to_nanoseconds,
+    to_stamp,
 )
-from lbf_description.robot import SIDES, TICK
+from lbf_depth.messages import STEREO_TOPICS, stereo_messages
+from lbf_description.robot import TICK
 from lbf_interfaces.msg import PolicyState
 from lbf_sim import messages
 from lbf_sim.lockstep import TO_FRAME, TO_TICK, Lockstep
@@ -54,14 +55,7 @@ class BridgeNode(LbfNode):
         self.done = False
         self.report: Report | None = None
         self._exit_when_done, self._created = exit_when_done, time.monotonic()
-        self.settings = settings = Settings(
-            **{
-                f.name: self.declare(
-                    f.name, getattr(Settings, f.name), **f.metadata, read_only=True
-                )
-                for f in fields(Settings)
-            }
-        )
+        self.settings = settings = self.declare_all(Settings)
         settings.check_outputs()
         with ExitStack() as cleanup:
             self.world = World(settings)
@@ -77,17 +71,19 @@ class BridgeNode(LbfNode):
         self._connect()
 
     def _connect(self) -> None:
-        topics = {"/clock": Clock, "imu/data": Imu, "joint_states": JointState}
+        topics = {"/clock": Clock}
+        self._driver = self.world.devices and self.create_client(SetBool, "enable")
+        if not self._driver:
+            topics |= {"imu/data": Imu, "joint_states": JointState}
+            self.create_service(SetBool, "enable", self._enable)
+            self.create_service(Trigger, "estop", self._estop)
         topics |= {topic: kind for topic, (kind, _) in TRUTH.items()}
-        for side in SIDES if self.world.frames else ():
-            topics |= {f"camera/{side}/camera_info": CameraInfo, f"camera/{side}/image_raw": Image}
+        topics |= STEREO_TOPICS if self.world.frames else {}
         self._out = {name: self.create_publisher(topics[name], name, RELIABLE) for name in topics}
         self._out["sim/report"] = self.create_publisher(String, "sim/report", LATCHED)
         answers = TO_TICK + (TO_FRAME if self.world.frames else ())
         for topic, kind in {answer.topic: answer.type for answer in answers}.items():
             self.create_subscription(kind, topic, partial(self._hear, topic), RELIABLE)
-        self.create_service(SetBool, "enable", self._enable)
-        self.create_service(Trigger, "estop", self._estop)
         self.create_timer(
             WATCH_PERIOD, self._watch, clock=WallClock(clock_type=ClockType.STEADY_TIME)
         )
@@ -109,13 +105,15 @@ class BridgeNode(LbfNode):
             if time.monotonic() - self._created >= wait:
                 self._started = time.monotonic()
                 self._send_tick()
-        elif self._lockstep.waited > self.settings.patience:
+        elif self._lockstep.missing and self._lockstep.waited > self.settings.patience:
             silent = self._lockstep.missing[0]
             self._end(
                 f"no answer from the {silent.node} node on {silent.topic} "
                 f"for {self.settings.patience:g} s of wall time"
             )
-        elif self.world.tick == 1:  # a peer may not have found us yet, or its own peers
+        elif (
+            self.world.tick == 1 and self._lockstep.missing
+        ):  # a peer may not have found us yet, or its own peers
             self._publish(self._sent)
 
     def _publish(self, by_topic: dict[str, Any]) -> None:
@@ -123,13 +121,10 @@ class BridgeNode(LbfNode):
             self._out[topic].publish(message)
 
     def _send_tick(self) -> None:
-        self._readings.fill(self.world)
-        imu, joints = self._readings.imu, self._readings.joints
-        self._sent = {
-            "/clock": Clock(clock=imu.header.stamp),
-            "imu/data": imu,
-            "joint_states": joints,
-        }
+        self._sent = {"/clock": Clock(clock=to_stamp(self.world.tick * messages.TICK_NS))}
+        if not self._driver:
+            self._readings.fill(self.world)
+            self._sent |= {"imu/data": self._readings.imu, "joint_states": self._readings.joints}
         self._sent |= {topic: TRUTH[topic][1](self.world) for topic in self._truth_wanted}
         self._lockstep.expect(TO_TICK, self.world.tick)
         self._publish(self._sent)
@@ -140,7 +135,9 @@ class BridgeNode(LbfNode):
         world = self.world
         if world.frames and world.frame:
             frame, world.frame = world.frame, None
-            pair = messages.stereo(frame, world.frames.calibration)
+            pair = stereo_messages(
+                frame.images, world.frames.calibration, messages.header(frame.tick).stamp
+            )
             self._sent |= pair
             self._camera = frame.images[0]
             self._lockstep.expect(TO_FRAME, frame.tick)
@@ -149,8 +146,20 @@ class BridgeNode(LbfNode):
         self._take_answers()
         if world.referee.ending:
             self._end()
-            return
-        world.step()
+        elif self._driver and world.tick == 1:  # as a person would, before letting go of it
+            request = self._driver.call_async(SetBool.Request(data=True))
+            request.add_done_callback(lambda done: self._on_enabled(done.result()))
+        else:
+            self._step()
+
+    def _on_enabled(self, response: SetBool.Response) -> None:
+        if response.success:
+            self._step()
+        else:
+            self._end(f"the driver refused to switch torque on: {response.message}")
+
+    def _step(self) -> None:
+        self.world.step()
         if self.settings.realtime or self.settings.view:
             now = time.monotonic()
             self._next_tick_at = max(self._next_tick_at + TICK, now - 5 * TICK)  # no long sprints

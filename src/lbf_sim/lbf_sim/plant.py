@@ -13,8 +13,10 @@ from lbf_sim.fleet import FineFleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.sensors import Sensors
 from lbf_sim.terrain import Box
+from lbf_skills.poses import attitude_of
 from lbf_skills.sensed import Sensed
 
+LYING_HEIGHT = 0.065  # m: of the torso, with the hands just off the floor
 GRAVITY = np.array([0.0, 0.0, -9.81])
 ACCELEROMETER_NOISE = 0.1  # m/s²
 
@@ -48,6 +50,13 @@ class Plant:
         self._imu_from_world = facing.inv().as_matrix()
         self._truth = self._fleet.truth()
 
+    def lay_down(self) -> None:
+        """Begin face down instead, as a robot with no torque must."""
+        qpos = self._standing.copy()
+        qpos[2], qpos[3:7] = LYING_HEIGHT, attitude_of(0, 90, 0).as_quat(scalar_first=True)
+        self._fleet.reset(np.array([0]), qpos)
+        self._truth = self._fleet.truth()
+
     def step(self, targets: Array | None, push: Array | None = None) -> None:
         """Advance one tick. With no targets, torque is off. `push` is N on the torso."""
         velocity = self._fleet.qvel[0, :3].copy()
@@ -57,6 +66,9 @@ class Plant:
         specific_force = (self._fleet.qvel[0, :3] - velocity) / TICK - GRAVITY
         noise = self._rng.normal(0, ACCELEROMETER_NOISE, 3)
         self.acceleration = specific_force @ self.attitude + noise
+
+    def power(self, gain_shares: Array, on: Array) -> None:
+        self._fleet.power(gain_shares, on)
 
     def sense(self) -> Sensed:
         """Call once a tick."""

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_description.robot import JOINTS, RATE_HZ, load_robot
+from lbf_description.robot import RATE_HZ, in_joint_order, load_robot
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.course import draw_start, lay_out, load_course
+from lbf_sim.emulated.robot import EmulatedRobot
 from lbf_sim.frames import Frames
 from lbf_sim.plant import Plant
 from lbf_sim.referee import UPRIGHT, Referee, Truth
@@ -30,8 +31,8 @@ class World:
 
     def __init__(self, settings: Settings) -> None:
         # A stream each, so that cameras or a push change nothing else about a seed.
-        streams = np.random.default_rng(settings.seed).spawn(6)
-        placing, starting, physics, lenses, textures, self._pushes = streams
+        streams = np.random.default_rng(settings.seed).spawn(7)
+        placing, starting, physics, lenses, textures, self._pushes, zeros = streams
         self.robot = load_robot(settings.robot)
         self.obstacles = lay_out(load_course(settings.course), placing)
         self.referee = Referee(self.obstacles, settings.time_limit)
@@ -44,6 +45,10 @@ class World:
         if settings.cameras != "off":
             scene, blind = scene_model(self.robot, boxes, textures), settings.cameras == "blind"
             self.frames = Frames(lambda: StereoCameras(scene, lenses), settings.depth_rate, blind)
+
+        self.devices: EmulatedRobot | None = None
+        if settings.emulated:
+            self.devices = EmulatedRobot(Path(settings.emulated), self.robot, zeros)
 
         self.enabled, self.stopped = True, False
         self._applied = self._latest = self.robot.home
@@ -59,16 +64,10 @@ class World:
 
     def command(self, names: Sequence[str], positions: Sequence[float]) -> None:
         """Set the targets, which the servos get one tick later. A refusal keeps the last ones."""
-        if len(names) != len(positions):
-            raise RefusedError(f"{len(names)} names but {len(positions)} positions")
-        targets = np.array(positions, dtype=float)
-        if tuple(names) != JOINTS:
-            if sorted(names) != sorted(JOINTS):
-                odd = sorted(set(names) ^ set(JOINTS)) or ["a repeated one"]
-                raise RefusedError(f"it must name each joint once; check {odd[0]!r}")
-            targets = targets[[names.index(joint) for joint in JOINTS]]
-        if not np.isfinite(targets).all():
-            raise RefusedError(f"{JOINTS[np.isfinite(targets).argmin()]} is not finite")
+        try:
+            targets = in_joint_order(names, positions)
+        except ValueError as error:
+            raise RefusedError(str(error)) from error
         self._latest = targets.clip(self.robot.lower, self.robot.upper)
 
     def enable(self, on: bool) -> None:
@@ -90,7 +89,10 @@ class World:
         if self.tick == self._push_ticks.start:
             self._push = self._aim_push()
         push = self._push if self.tick in self._push_ticks else None
-        self.plant.step(self._applied if self.enabled else None, push)
+        if self.devices:
+            self.plant.step(self.devices.drive(self.plant, as_of_last_read=True), push)
+        else:
+            self.plant.step(self._applied if self.enabled else None, push)
         self._applied = self._latest
         self.tick += 1
         self._observe()
@@ -98,9 +100,13 @@ class World:
     def close(self) -> None:
         if self.frames:
             self.frames.close()
+        if self.devices:
+            self.devices.close()
 
     def _observe(self) -> None:
         self.qpos, self.sensed = self.plant.qpos, self.plant.sense()
+        if self.devices:
+            self.devices.show(self.sensed)
         self.frame = self.frames.update(self.tick, self.qpos) if self.frames else None
 
     def _aim_push(self) -> Array:

@@ -158,6 +158,15 @@ class Catalogue(dict[str, Skill]):
         earlier = (other for other in self.before(name) if self[other].entry)
         return next(earlier) if self[name].begins_midway else name
 
+    def first_step(self, name: str, pose: str) -> str | None:
+        """The skill itself; or for an obstacle ahead, the one from `pose` to its start."""
+        skill = self[name]
+        if skill.start == pose:
+            return None if skill.begins_midway else name
+        step = self.starting_in(pose, "transition")
+        ahead = skill.kind == "terrain" and skill.entry and skill.entry.edge == "near"
+        return step if step and ahead and self[step].end == skill.start else None
+
     def starting_in(self, pose: str, kind: str) -> str | None:
         """The skill of this kind that begins in `pose`, if there is one."""
         return next((n for n, s in self.items() if (s.start, s.kind) == (pose, kind)), None)

@@ -1,6 +1,7 @@
 """One skill from keyframes to a policy file, in a folder from which the run can resume."""
 
 import io
+import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from torch.utils.tensorboard import SummaryWriter
 from lbf_common.errors import InputError
 from lbf_common.files import write_atomic
 from lbf_common.interrupts import stop_requests
+from lbf_description.robot import JOINTS
 from lbf_motion.interpolation import interpolate
 from lbf_motion.repair import repair
 from lbf_motion.staging import stage
@@ -22,6 +24,7 @@ from lbf_training.environment import Environment
 from lbf_training.evaluation import run_trials
 from lbf_training.export import export_policy, policy_spec
 from lbf_training.learner import ENVIRONMENTS, Learner
+from lbf_training.rewards import TERMS
 from lbf_training.rollout import States
 from lbf_training.starts import first_frame, set_up
 
@@ -106,10 +109,10 @@ def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
         "training": {"steps"},
         "gait": {"cruise", "gaze", "gaze_overhead", "stop_distance"},
     }
-    resolved = skill.model_dump_json(indent=1, exclude=ignored, exclude_defaults=True).encode()
+    resolved = skill.model_dump_json(indent=1, exclude=ignored).encode()
     config, path = folder / "skill.json", folder / "motion.npz"
     if path.exists():
-        if config.read_bytes() != resolved:
+        if not _agrees(json.loads(config.read_bytes()), json.loads(resolved)):
             raise InputError(
                 f"{folder}: holds a run of other keyframes or settings; use another --out"
             )
@@ -122,3 +125,14 @@ def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
     write_atomic(config, resolved)
     motion.save(path)
     return motion
+
+
+def _agrees(stored: Any, present: Any) -> bool:
+    """Keys that the format has gained since the run began do not count."""
+    if isinstance(stored, dict) and isinstance(present, dict):
+        gained = present.keys() - stored.keys() - set(JOINTS) - set(TERMS)
+        keys = (stored.keys() | present.keys()) - gained
+        return all(_agrees(stored.get(key), present.get(key)) for key in keys)
+    if isinstance(stored, list) and isinstance(present, list):
+        return len(stored) == len(present) and all(map(_agrees, stored, present))
+    return bool(stored == present)

@@ -1,0 +1,100 @@
+"""What the two launch files share."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from ament_index_python import get_packages_with_prefixes
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import LaunchContext
+from lbf_bringup.graph import NodeEntry, process_environment
+from lbf_description.robot import load_robot
+from lbf_description.urdf import robot_urdf
+
+UNSET = ""  # an argument left at this is for the parameter file or the node to decide
+
+
+def arguments_for(settings: Any, defaults: Mapping[str, str] = {}) -> list[Any]:
+    """One for each field of a dataclass of settings."""
+    return [
+        DeclareLaunchArgument(
+            setting.name,
+            default_value=defaults.get(setting.name, UNSET),
+            description=f"{setting.metadata['description']} (if empty: {setting.default!r})",
+        )
+        for setting in fields(settings)
+    ]
+
+
+def switch(name: str, default: bool, description: str) -> Any:
+    value, choices = str(default).lower(), ["true", "false"]
+    return DeclareLaunchArgument(
+        name, default_value=value, choices=choices, description=description
+    )
+
+
+def common_arguments() -> list[Any]:
+    return [
+        switch("record", False, "write an MCAP bag under ./bags"),
+        DeclareLaunchArgument("namespace", default_value="", description="moves every node"),
+        DeclareLaunchArgument(
+            "discovery",
+            default_value="LOCALHOST",
+            choices=["LOCALHOST", "SUBNET"],
+            description="SUBNET lets other computers see and command the nodes.",
+        ),
+        OpaqueFunction(function=_limit_discovery),
+    ]
+
+
+def _limit_discovery(context: LaunchContext) -> list[Any]:
+    reach = context.launch_configurations["discovery"]
+    variables = {"ROS_AUTOMATIC_DISCOVERY_RANGE": reach}
+    if context.environment.get("ROS_DISTRO") == "humble":  # it does not know the first
+        variables["ROS_LOCALHOST_ONLY"] = str(int(reach == "LOCALHOST"))
+    return [SetEnvironmentVariable(*variable) for variable in variables.items()]
+
+
+def given(context: LaunchContext, settings: Any) -> dict[str, Any]:
+    """The settings that were given as arguments, as parameters."""
+    return {
+        # With its type named, or YAML would make a boolean of `cameras:=on`.
+        field.name: ParameterValue(LaunchConfiguration(field.name), value_type=type(field.default))
+        for field in fields(settings)
+        if context.launch_configurations[field.name] != UNSET
+    }
+
+
+def node(context: LaunchContext, entry: NodeEntry, parameters: list[Any], **more: Any) -> Node:
+    return Node(
+        package=entry.package,
+        executable=entry.name,
+        parameters=parameters,
+        additional_env=process_environment(),
+        namespace=context.launch_configurations["namespace"],
+        output="screen",
+        **more,
+    )
+
+
+def state_publisher(context: LaunchContext, robot: str, simulated: bool) -> list[Node]:
+    """For TF, where it is installed."""
+    name = "robot_state_publisher"
+    if name not in get_packages_with_prefixes():
+        return []
+    urdf = ParameterValue(robot_urdf(load_robot(robot)), value_type=str)
+    parameters = [{"robot_description": urdf, "use_sim_time": simulated}]
+    return [node(context, NodeEntry(name, name, ""), parameters)]
+
+
+def end_run(event: Any, context: LaunchContext) -> Shutdown | None:
+    """For `on_exit`. Only an exception makes `ros2 launch` exit with 1."""
+    if context.is_shutdown:
+        return None
+    if event.returncode != 0:
+        raise RuntimeError(f"{event.process_name} exited with code {event.returncode}")
+    return Shutdown(reason=f"{event.process_name} is done")

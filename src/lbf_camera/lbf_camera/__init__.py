@@ -1,0 +1,1 @@
+"""The fisheye pair: capture and calibration."""

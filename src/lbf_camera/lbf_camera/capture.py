@@ -1,0 +1,136 @@
+"""Two unsynchronised cameras, or two video files, as pairs of images taken close together."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+
+from lbf_common.arrays import Array
+from lbf_common.errors import InputError
+
+SIZE, FPS = (640, 480), 30
+MAX_SKEW = 0.02  # s; at 30 Hz the nearest two frames are at most 17 ms apart
+RETRY = 0.5  # s between attempts to open a camera that has gone
+BY_PATH = Path("/dev/v4l/by-path")  # names that go with the socket, however Linux numbers them
+
+
+class Shot(NamedTuple):
+    time: float  # s of the system's clock
+    image: Array  # BGR
+
+
+def plugged_in() -> list[Path]:
+    """Each camera once. Newer systems list it under two names."""
+    return sorted({p.resolve(): p for p in sorted(BY_PATH.glob("*video-index0"))}.values())
+
+
+def open_capture(path: Path) -> Any:
+    if path.is_file():
+        return cv2.VideoCapture(
+            str(path.absolute())
+        )  # absolute, so that no name is taken for a URL
+    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_V4L2)
+    # Two uncompressed streams do not fit through one USB hub.
+    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, SIZE[0])
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, SIZE[1])
+    capture.set(cv2.CAP_PROP_FPS, FPS)
+    return capture
+
+
+def every_pair(paths: Sequence[Path]) -> Generator[tuple[Array, Array], None, None]:
+    """From two files, frame by frame, however long the caller takes; from cameras, the newest."""
+    if all(path.is_file() for path in paths):
+        videos = [open_capture(path) for path in paths]
+        while all(video.grab() for video in videos):
+            yield videos[0].retrieve()[1], videos[1].retrieve()[1]
+        return
+    with closing(Pair(paths)) as pair:
+        while not pair.ended:
+            if shots := pair.newest():
+                yield shots[0].image, shots[1].image
+            time.sleep(0.005)
+
+
+class Eye:
+    """A thread keeps the latest few frames. A camera is opened again if it goes; a file ends."""
+
+    def __init__(self, path: Path, opener: Callable[[Path], Any]) -> None:
+        self.path, self._open, self._is_file = path, opener, path.is_file()
+        self.shots: deque[Shot] = deque(maxlen=3)
+        self.problem, self.ended = "", False
+        self._capture = opener(path) if path.exists() else None
+        if not (self._capture and self._capture.isOpened()):
+            raise InputError(f"{path}: no camera or video here; see `lbf calibrate cameras --help`")
+        self._closed = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def start(self, began: float) -> None:
+        self._thread = threading.Thread(target=self._run, args=(began,), daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._thread:
+            self._thread.join(timeout=2.0)
+
+    def _run(self, began: float) -> None:
+        capture, count = self._capture, 0
+        assert capture
+        while not self._closed.is_set():
+            if capture.grab():
+                taken, count = time.time(), count + 1
+                if self._is_file:  # on the file's own clock, which its twin shares
+                    taken = began + count / (capture.get(cv2.CAP_PROP_FPS) or FPS)
+                    self._closed.wait(taken - time.time())
+                decoded, image = capture.retrieve()
+                if decoded:
+                    self.shots.append(Shot(taken, image))
+                    self.problem = ""
+            elif self._is_file:
+                self.problem, self.ended = f"{self.path} has ended", True
+                break
+            else:
+                self.problem = f"{self.path} has stopped; trying to open it again"
+                capture.release()
+                self._closed.wait(RETRY)
+                capture = self._open(self.path)
+        capture.release()
+
+
+class Pair:
+    def __init__(self, paths: Sequence[Path], opener: Callable[[Path], Any] = open_capture) -> None:
+        if paths[0].resolve() == paths[1].resolve():
+            raise InputError(f"{paths[0]}: given for both eyes")
+        self._eyes = [Eye(path, opener) for path in paths]
+        self._given, began = -math.inf, time.time()
+        for eye in self._eyes:
+            eye.start(began)
+
+    @property
+    def problem(self) -> str:
+        return "; ".join(eye.problem for eye in self._eyes if eye.problem)
+
+    @property
+    def ended(self) -> bool:
+        return any(eye.ended for eye in self._eyes)
+
+    def newest(self) -> tuple[Shot, Shot] | None:
+        """The latest pair that has not been given before, if there is one."""
+        lefts, rights = (list(eye.shots) for eye in self._eyes)
+        for left in reversed(lefts if rights else []):
+            right = min(rights, key=lambda shot: abs(shot.time - left.time))
+            if left.time > self._given and abs(right.time - left.time) <= MAX_SKEW:
+                self._given = left.time
+                return left, right
+        return None
+
+    def close(self) -> None:
+        for eye in self._eyes:
+            eye.close()

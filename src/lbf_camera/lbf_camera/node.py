@@ -1,0 +1,49 @@
+"""The camera node: publishes the latest pair of images, with their calibration."""
+
+import time
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+
+from lbf_camera.capture import FPS, MAX_SKEW, Pair
+from lbf_camera.files import read_cameras
+from lbf_common.node import ERROR, NANOSECONDS, RELIABLE, Health, LbfNode, run_node, to_stamp
+from lbf_common.settings import CONFIG, config_folder
+from lbf_depth.messages import STEREO_TOPICS, stereo_messages
+
+SILENCE = 2.0  # s
+
+
+class CameraNode(LbfNode):
+    def __init__(self, **node_kwargs: Any) -> None:
+        super().__init__("camera", **node_kwargs)
+        folder = config_folder(self.declare("config", "", CONFIG, read_only=True))
+        rate = self.declare("rate", 10.0, "Pairs a second.", (1, FPS), read_only=True)
+        paths, self._lenses = read_cameras(folder)
+        self._pair, self._sent_at, self._sent = Pair(paths), time.monotonic(), 0
+        self._out = {
+            t: self.create_publisher(kind, t, RELIABLE) for t, kind in STEREO_TOPICS.items()
+        }
+        self.create_timer(1 / rate, self._send, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def health(self) -> Health:
+        problem, values = self._pair.problem, {"pairs": self._sent}
+        if not problem and time.monotonic() - self._sent_at > SILENCE:
+            problem = f"no two images within {1000 * MAX_SKEW:.0f} ms of each other; add light"
+        return Health(ERROR, problem, values) if problem else Health(values=values)
+
+    def destroy_node(self) -> None:
+        self._pair.close()
+        super().destroy_node()
+
+    def _send(self) -> None:
+        if shots := self._pair.newest():
+            stamp = to_stamp(round(shots[0].time * NANOSECONDS))
+            images = [shot.image for shot in shots]
+            for topic, message in stereo_messages(images, self._lenses, stamp).items():
+                self._out[topic].publish(message)
+            self._sent_at, self._sent = time.monotonic(), self._sent + 1
+
+
+def main() -> int:
+    return run_node(CameraNode)

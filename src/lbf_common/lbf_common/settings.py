@@ -1,0 +1,23 @@
+"""Settings that are written once, as a dataclass, and serve as parameters and flags alike."""
+
+from dataclasses import field
+from pathlib import Path
+from typing import TypeVar
+
+Value = TypeVar("Value", bool, int, float, str)
+CONFIG = "the folder of this robot's calibrations; empty: ~/.config/lbf"
+
+
+def setting(
+    default: Value,
+    description: str,
+    limits: tuple[float, float] | None = None,
+    choices: tuple[str, ...] = (),
+) -> Value:
+    about = {"description": description, "limits": limits, "choices": choices}
+    return field(default=default, metadata=about)
+
+
+def config_folder(given: str) -> Path:
+    """Where a robot's own calibrations are kept."""
+    return Path(given or "~/.config/lbf").expanduser()

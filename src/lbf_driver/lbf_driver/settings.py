@@ -1,0 +1,24 @@
+"""Where a robot's devices are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lbf_common.settings import CONFIG, config_folder, setting
+
+
+@dataclass(frozen=True)
+class Devices:
+    """The driver's parameters, and the flags of the commands that open the same devices."""
+
+    robot: str = setting("2xc", "the ToddlerBot variant", choices=("2xc", "2xm"))
+    config: str = setting("", CONFIG)
+    ports: str = setting("/dev/ttyCH9344USB*", "the servos' serial ports, as a pattern")
+    i2c: str = setting("/dev/i2c-7", "the IMUs' bus")
+    imus: int = setting(2, "2 as stock, or 1: the one at 0x4A", (1, 2))
+    reply_timeout: float = setting(0.005, "seconds that the servos have to answer", (0.002, 2))
+    timeout: float = setting(0.1, "seconds without a command that are a fault", (0.06, 2))
+    emulated: str = setting("", "the folder of an emulated robot, in place of the real devices")
+
+    @property
+    def folder(self) -> Path:
+        return config_folder(self.config or self.emulated)

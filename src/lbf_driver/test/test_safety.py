@@ -1,0 +1,132 @@
+"""What the servos do when commands, sensors or the driver itself fail."""
+
+import numpy as np
+import pytest
+
+from lbf_common.errors import InputError
+from lbf_description.robot import JOINTS
+from lbf_driver.driver import Mode
+from lbf_skills.control import MAX_JOINT_STEP
+from lbf_skills.poses import load_poses
+
+
+def assert_holds_then_goes_soft(bench):
+    pose, gains = bench.joints.copy(), []
+    for _ in range(160):
+        bench.run(1, bench.robot.home + 0.3)  # too late to count
+        gains.append(bench.gains[0] * bench.on[0])
+    assert bench.joints == pytest.approx(pose, abs=2e-3)
+    assert gains[40] == 1 and gains[-1] == 0 and not bench.on.any()
+    assert np.diff(gains).max() <= 0 and np.diff(gains).min() > -0.03
+
+
+def test_it_starts_limp_and_enable_holds_the_measured_pose(bench):
+    bench.joints = load_poses().joints("crawling")
+    bench.show()
+    bench.start().run(20, bench.robot.home)
+    assert not bench.on.any()
+    bench.driver.enable()
+    bench.run(3, answer=False)
+    assert bench.on.all()
+    assert bench.joints == pytest.approx(load_poses().joints("crawling"), abs=2e-3)
+
+
+def test_no_torque_without_a_policy(bench):
+    bench.start().run(5, answer=False)
+    with pytest.raises(InputError, match="is the policy node running"):
+        bench.driver.enable()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_commands_are_bounded_in_range_and_step_however_many_come(bench, seed):
+    rng, robot = np.random.default_rng(seed), bench.start().enable().robot
+    for _ in range(60):
+        before = bench.joints
+        bench.run(1, wild := rng.uniform(-20, 20, 30) + 10 * (seed - 1))
+        bench.driver.command(bench.ticks, JOINTS, wild)
+        bench.physics()
+        assert np.abs(bench.joints - before).max() < MAX_JOINT_STEP + 4e-3
+        assert (np.abs(bench.joints - bench.joints.clip(robot.lower, robot.upper)) < 2e-3).all()
+
+
+def test_stale_commands_are_a_fault_within_100_ms(bench):
+    bench.start().enable().run(5, answer=False)
+    assert bench.driver.fault == "the joint commands have stopped"
+    assert_holds_then_goes_soft(bench)
+
+
+def test_commands_for_another_robot_move_nothing(bench):
+    bench.start().enable().driver.command(123_456, JOINTS, bench.robot.home + 0.1)
+    bench.physics()
+    assert bench.joints == pytest.approx(bench.robot.home, abs=2e-3)
+
+
+@pytest.mark.parametrize(("names", "value"), [(JOINTS, np.nan), (JOINTS[1:], 0.0)])
+def test_a_broken_command_is_a_fault(bench, names, value):
+    bench.start().enable().run(1, answer=False)
+    bench.driver.command(bench.ticks, names, [value] * len(names))
+    assert "refused a joint command" in bench.driver.fault
+    assert_holds_then_goes_soft(bench)
+
+
+def test_a_frozen_imu_stops_the_readings_and_the_robot(bench):
+    bench.start().enable().emulated.imu_frozen = True
+    assert bench.run(6)[-1] is None
+    assert "IMU at 0x4a" in bench.driver.fault
+    assert_holds_then_goes_soft(bench)
+
+
+def test_a_servo_that_shuts_down_is_named_with_the_cause(bench):
+    bench.start().enable().servos[9]["error"] = 32
+    bench.run(1)
+    assert "left_ankle_pitch (ID 9) has shut down (overload)" in bench.driver.fault
+    with pytest.raises(InputError, match="overload"):
+        bench.driver.enable()
+
+
+def test_the_servos_stop_by_themselves_if_the_driver_dies_and_the_next_lets_them_down(bench):
+    bench.start().enable().port.close()
+    for _ in range(5):
+        bench.physics()
+    assert {servo["watchdog"] for servo in bench.servos} == {-1} and bench.on.all()
+    bench.start().run(50)
+    assert bench.on.all() and bench.gains == pytest.approx(np.full(30, 0.5), abs=0.02)
+    assert bench.enable().driver.mode is Mode.ON
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "ids", "reason"),
+    [("celsius", 66, [7], "left_knee (ID 7) is at 66 °C"), ("decivolts", 98, range(30), "9.8 V")],
+)
+def test_heat_and_a_low_battery_let_the_skill_end_and_lower_the_robot(
+    bench, field, value, ids, reason
+):
+    bench.start().enable()
+    for i in ids:
+        bench.servos[i][field] = value
+    bench.run(70, bench.robot.home + 0.05)
+    assert bench.driver.mode is Mode.STOPPING and reason in bench.driver.fault
+    assert bench.joints == pytest.approx(bench.robot.home + 0.05, abs=2e-3)
+    bench.driver.at_rest = True
+    while bench.driver.mode is not Mode.SOFTENING:
+        bench.run(1)
+    assert bench.joints[2:] == pytest.approx(load_poses().joints("crawling")[2:], abs=0.3)
+    bench.run(101)
+    assert not bench.on.any()
+    with pytest.raises(InputError, match=reason.split()[-1]):
+        bench.driver.enable()
+
+
+def test_one_servos_dip_in_voltage_is_not_a_low_battery(bench):
+    bench.start().enable().servos[7]["decivolts"] = 90
+    bench.run(70)
+    assert bench.driver.mode is Mode.ON
+
+
+def test_the_emergency_stop_is_at_once_and_latches(bench):
+    bench.start().enable().driver.estop()
+    bench.physics()
+    assert not bench.on.any()
+    bench.run(10)
+    with pytest.raises(InputError, match="latched"):
+        bench.driver.enable()

@@ -1,0 +1,92 @@
+"""`doctor`, `calibrate zeros` and the camera node, on emulated devices and video files."""
+
+import time
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+from sensor_msgs.msg import Image
+
+from lbf_bringup.graph import CAMERA, SIGHT
+from lbf_camera.files import Cameras, write_cameras
+from lbf_cli.main import main
+from lbf_cli.runner import open_graph
+from lbf_common.node import RELIABLE
+from lbf_description.robot import load_robot
+from lbf_driver import devices as opening
+from lbf_driver.zeros import read_zeros
+from lbf_sim.cameras import SIZE, StereoCameras
+from lbf_sim.emulated.robot import TICK_ANGLE, EmulatedRobot
+from lbf_sim.scene import scene_model
+from lbf_skills.sensed import Sensed
+
+
+def pose(devices, joints):
+    devices.show(Sensed(joints[None], 0 * joints[None], np.eye(3)[None], np.zeros((1, 3))))
+
+
+@pytest.fixture
+def devices(tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "IMU_SHARE", 600.0)  # no physics keeps it fresh
+    with closing(
+        EmulatedRobot(tmp_path / "robot", load_robot(), np.random.default_rng(4))
+    ) as devices:
+        pose(devices, load_robot().home)
+        yield devices
+
+
+def film(folder, swap=False):
+    """Ten seconds of the floor, with the calibration of the cameras that took it."""
+    rng, robot = np.random.default_rng(0), load_robot()
+    with closing(StereoCameras(scene_model(robot, [], rng), rng)) as cameras:
+        images = cameras.capture(np.r_[0, 0, 0.31, 1, 0, 0, 0, 0, 0.9, robot.home[2:]])
+    paths = (folder / "one.avi", folder / "other.avi")
+    for path, image in zip(paths, images, strict=True):
+        video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, SIZE, False)
+        for _ in range(100):
+            video.write(image)
+        video.release()
+    write_cameras(folder, Cameras(paths[::-1] if swap else paths, cameras.calibration))
+
+
+def test_doctor_passes_a_sound_robot_and_writes_nothing(devices, tmp_path, capsys):
+    film(tmp_path / "robot")
+    assert main(["doctor", "--emulated", str(tmp_path / "robot")]) == 0
+    assert capsys.readouterr().out.count("ok ") == 8
+    assert {(servo["torque"], servo["mode"]) for servo in devices.servos} == {(0, 3)}
+
+
+def test_doctor_names_each_failure_with_its_cure(devices, tmp_path, capsys):
+    film(tmp_path / "robot", swap=True)
+    devices.servos[13].silent = True
+    (tmp_path / "robot" / "latency_timer").write_text("16")
+    assert main(["doctor", "--emulated", str(tmp_path / "robot"), "--backend", "onnxruntime"]) == 1
+    failures = {
+        line.split()[1]: line for line in capsys.readouterr().out.splitlines() if "FAIL" in line
+    }
+    cures = {
+        "latency": "sudo tee",
+        "servos": "right_knee",
+        "cameras": "swapped",
+        "depth": "`weights`",
+    }
+    assert failures.keys() == cures.keys()
+    assert all(cure in failures[name] for name, cure in cures.items())
+
+
+def test_zeros_are_measured_in_the_jigs(devices, tmp_path, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda prompt: pose(devices, np.zeros(30)))
+    flags = ["--emulated", str(tmp_path / "robot"), "--config", str(tmp_path / "own")]
+    assert main(["calibrate", "zeros", *flags]) == 0
+    assert read_zeros(tmp_path / "own") == pytest.approx(devices.zeros * TICK_ANGLE, abs=1e-4)
+
+
+def test_the_camera_node_feeds_depth_from_video_files(tmp_path):
+    film(tmp_path)
+    with open_graph({"camera": {"config": str(tmp_path)}}, [SIGHT[0], CAMERA]) as graph:
+        depths, deadline = [], time.monotonic() + 30
+        graph.nodes["camera"].create_subscription(Image, "depth/image", depths.append, RELIABLE)
+        graph.spin_until(lambda: len(depths) >= 2 or time.monotonic() > deadline)
+    depth = np.frombuffer(depths[-1].data, np.float32).reshape(192, 256)
+    assert np.nanmedian(depth[90:102]) == pytest.approx(0.48 / np.sin(0.9), abs=0.03)
