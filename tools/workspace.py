@@ -115,7 +115,9 @@ class Workspace:
 
     def _add(self, files: list[Path]) -> int:
         # ROS's compiled modules fit only the numpy that came with them; our pins might not.
-        pins = [f"numpy=={version('numpy')}"] if self.own_ros else ["-c", str(CONSTRAINTS)]
+        pins = [f"numpy=={version('numpy')}"] if self.own_ros else []
+        if not self.own_ros and sys.version_info >= (3, 11):  # several pins need that much
+            pins = ["-c", str(CONSTRAINTS)]
         command = [str(self.python), "-I", "-m", "pip", "install", "--no-compile", *pins]
         command += [f"--requirement={file}" for file in files]
         names = ", ".join(file.stem for file in files)

@@ -5,7 +5,7 @@ start: crawling
 end: standing
 entry: {edge: far, backwards: true, distance: [0.11, 0.18], angle_deg: 9, height: [0.08, 0.135]}
 terrain: {type: platform, height: 0.11}
-training: {steps: 4_000_000}
+training: {steps: 3_000_000}
 
 keyframes:
   - {time: 0.0, pose: crawling}

@@ -10,7 +10,7 @@ gait:
   until: floor
 terrain: {type: stairs, height: 0.04}
 then: get_up
-training: {steps: 5_000_000}
+training: {steps: 3_000_000}
 
 keyframes:
   - time: 0.0

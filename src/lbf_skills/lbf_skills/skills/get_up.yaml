@@ -5,7 +5,7 @@ start: crawling
 end: standing
 entry: {edge: far, distance: [-0.60, -0.22], height: [0.33, 0.56]}
 terrain: {type: chair, height: 0.40}
-training: {steps: 3_000_000}
+training: {steps: 4_500_000}
 
 keyframes:
   - {time: 0.0, name: rest, pose: crawling}
