@@ -15,13 +15,13 @@ import yaml
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
-from runs import LBF, UNCHECKED, running
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
 from lbf_common.node import LATCHED, RELIABLE
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import PolicyState
+from runs import LBF, UNCHECKED, running
 
 pytestmark = [
     pytest.mark.slow,

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
-from runs import lbf
 from sensor_msgs.msg import JointState, Joy
 from std_srvs.srv import SetBool
 
@@ -16,6 +15,7 @@ from lbf_cli.runner import open_graph
 from lbf_cli.sim import PATIENT
 from lbf_common.node import RELIABLE
 from lbf_driver.driver import Mode
+from runs import lbf
 
 pytestmark = pytest.mark.slow
 A, B, Y, DEAD_MAN = 0, 1, 3, 9

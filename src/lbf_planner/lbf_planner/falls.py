@@ -1,8 +1,12 @@
-"""Noticing a fall, and judging whether it is safe to get up."""
+"""Noticing a fall, and judging whether it is safe to get up, and finding the way back."""
+
+import math
 
 from lbf_planner.inputs import Body, Edge, Frame, Place, Settings
 from lbf_planner.selection import depth_confirms_fall
 
+BEFORE_A_FALL = 1.5  # s before it is noticed, when the robot was still on its way
+BACK_THERE = 0.15  # m
 ROOM_AHEAD, ROOM_BEHIND = 0.12, 0.05  # m between the torso and an edge that getting up needs
 
 
@@ -34,3 +38,11 @@ def why_not_get_up(edges: list[tuple[float, Edge]], place: Place) -> str:
 
 def _beside(edge: Edge, place: Place) -> bool:
     return bool(abs(edge.place.offset_of(place)[1]) > edge.width / 2 + ROOM_AHEAD)
+
+
+def way_back(place: Place, fell_at: Place, course: Place) -> Place | None:
+    """A line to where the robot fell, while going on from here could take it past an obstacle."""
+    along, left, _ = Place(fell_at.x, fell_at.y, course.heading).offset_of(place)
+    if abs(left) < max(BACK_THERE, -along):
+        return None
+    return Place(fell_at.x, fell_at.y, math.atan2(fell_at.y - place.y, fell_at.x - place.x))

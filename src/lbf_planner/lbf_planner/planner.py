@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 from lbf_planner.crossing import Crossing
-from lbf_planner.falls import FallDetector, why_not_get_up
+from lbf_planner.falls import BEFORE_A_FALL, FallDetector, way_back, why_not_get_up
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.selection import Selector
 from lbf_planner.tracking import Surroundings
@@ -37,6 +37,7 @@ class Planner:
         self._waiting = False  # for the outcome of a goal
         self._down = False
         self._setbacks: list[Place] = []  # where it has fallen or failed lately
+        self._fell_at: Place | None = None  # until it has gone back there
         self._given_up = ""
 
     def see(self, frame: Frame) -> None:
@@ -48,6 +49,7 @@ class Planner:
             return
         # Facing back, it sees the obstacle that it has just come down from.
         onward = [e for e in frame.edges if abs(course.offset_of(e.place)[2]) < ONWARDS]
+        onward *= not self._fell_at
         self._surroundings.see(replace(frame, edges=tuple(onward)))
         travel.see(frame)
         choice = self.selector.select(frame.scores, self._wanted)
@@ -62,6 +64,7 @@ class Planner:
         if self._falls.fallen(body, self._frame) and not self._down:
             self._down, self._travel, self._waiting = True, None, False
             self._setback(body)
+            self._fell_at = self._fell_at or self._surroundings.place_at(body.time - BEFORE_A_FALL)
         toppling = body.tilt_error > self._settings.fall_tilt and not self._down
         if body.goal == "running" or toppling:
             return Decision()
@@ -157,7 +160,9 @@ class Planner:
         if not self.selector.smoothed:
             return Decision()  # nothing has been seen from this pose yet
 
-        wanted = self._wanted
+        if self._fell_at and (line := way_back(body.place, self._fell_at, self._course)):
+            return self._travel.drive(body, line, self.skill, None)
+        self._fell_at, wanted = None, self._wanted
         entry = self._catalogue[wanted].entry
         if entry or wanted == self.skill:
             decision = self._travel.drive(body, self._course, wanted, entry)

@@ -174,6 +174,13 @@ def test_regains_the_heading_after_a_fall(catalogue):
     assert abs(world.run(10).body.place.heading) < 0.1
 
 
+def test_thrown_beside_a_chair_it_goes_back_for_it(catalogue):
+    world = World(catalogue, Place(0.9, 0, 0)).run(1).fall()
+    world.body = replace(world.body, place=Place(0.8, 0.7, 3.0))
+    world.run(30)
+    assert abs(world.chair.offset_of(world.places["duck"])[1]) < 0.03
+
+
 def test_tries_again_twice_at_most(catalogue):
     world = World(catalogue).run(1)
     for _ in range(3):

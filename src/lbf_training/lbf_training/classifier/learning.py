@@ -23,7 +23,7 @@ PEAK_RATE = 4e-3
 SMOOTHING = 0.02  # of the labels, so that a frame unlike any seen gets no certain answer
 
 
-def train(out_dir: Path, seed: int = 0, runs: int = 160, epochs: int = 20) -> Path:
+def train(out_dir: Path, seed: int = 0, runs: int = 240, epochs: int = 20) -> Path:
     """Train, or resume an interrupted call with the same arguments. Returns the ONNX file."""
     work = out_dir / f"unfinished-v{VERSION}-seed{seed}-{runs}runs-{epochs}epochs"
     console = Console(stderr=True)

@@ -31,6 +31,7 @@ HIGHEST_WALL = 0.17  # m, or platform: a little above the limit, which the plann
 CALLING_OFFSET = 0.4  # m off its axis
 CALLING_ANGLE = math.radians(50)
 UPRIGHT = math.cos(math.radians(45))  # least vertical share of the torso's axis
+CLOSE, LOOKING_DOWN = 0.5, 0.24  # m from an edge, at which the head may be going down, and is
 LOOKING_UP = math.sin(math.radians(15))  # least vertical share of the line of sight
 
 # m. Solid things reach seat height too, so that only room underneath makes a chair.
@@ -120,7 +121,7 @@ def situate(posture: Array, lanes: Sequence[Lane], rng: np.random.Generator) -> 
     qpos = np.r_[
         x, lane.y + y, posture[2] + ground, attitude.as_quat(scalar_first=True), posture[7:]
     ]
-    qpos[7:9] = _gaze("walk" if upright else "crawl", -0.5 < x < 0 if upright else ground > 0, rng)
+    qpos[7:9] = _gaze("walk" if upright else "crawl", -x if upright else CLOSE * (ground > 0), rng)
     return qpos
 
 
@@ -128,15 +129,19 @@ def _distance(rng: np.random.Generator) -> float:
     return rng.uniform(0.05, 0.45 if rng.random() < 0.35 else 1.3)
 
 
-def _gaze(skill: str, close: bool, rng: np.random.Generator) -> Array:
+def _gaze(skill: str, distance: float, rng: np.random.Generator) -> Array:
     """Ahead, or on the way to the gait's other gaze: over the shoulder, or down at an edge."""
     gait, robot = _catalogue()[skill].gait, load_robot()
     assert gait
     edge = "near" if skill == "walk" else "far"
     entries = [s.entry for s in _catalogue().values() if s.entry and s.entry.edge == edge]
     down = [entry.gaze for entry in entries if entry.gaze]  # any, or the gaze would give it away
-    other = down[rng.integers(len(down))] if close else gait.gaze_overhead or gait.gaze
+    other = (
+        down[rng.integers(len(down))] if 0 < distance <= CLOSE else gait.gaze_overhead or gait.gaze
+    )
     share = rng.choice([0.0, rng.random(), 1.0], p=[0.2, 0.15, 0.65])
+    if 0 < distance < LOOKING_DOWN:
+        other, share = max(down), 1.0
     gaze = np.add(gait.gaze, share * np.subtract(other, gait.gaze))
     return np.asarray(rng.normal(gaze, 0.07).clip(robot.lower[:2], robot.upper[:2]))
 
