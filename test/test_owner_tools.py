@@ -3,22 +3,19 @@
 import time
 from contextlib import closing
 
-import cv2
 import numpy as np
 import pytest
+from owner import film
 from sensor_msgs.msg import Image
 
 from lbf_bringup.graph import CAMERA, SIGHT
-from lbf_camera.files import Cameras, write_cameras
 from lbf_cli.main import main
 from lbf_cli.runner import open_graph
 from lbf_common.node import RELIABLE
 from lbf_description.robot import load_robot
 from lbf_driver import devices as opening
 from lbf_driver.zeros import read_zeros
-from lbf_sim.cameras import SIZE, StereoCameras
 from lbf_sim.emulated.robot import TICK_ANGLE, EmulatedRobot
-from lbf_sim.scene import scene_model
 from lbf_skills.sensed import Sensed
 
 
@@ -34,20 +31,6 @@ def devices(tmp_path, monkeypatch):
     ) as devices:
         pose(devices, load_robot().home)
         yield devices
-
-
-def film(folder, swap=False):
-    """Ten seconds of the floor, with the calibration of the cameras that took it."""
-    rng, robot = np.random.default_rng(0), load_robot()
-    with closing(StereoCameras(scene_model(robot, [], rng), rng)) as cameras:
-        images = cameras.capture(np.r_[0, 0, 0.31, 1, 0, 0, 0, 0, 0.9, robot.home[2:]])
-    paths = (folder / "one.avi", folder / "other.avi")
-    for path, image in zip(paths, images, strict=True):
-        video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, SIZE, False)
-        for _ in range(100):
-            video.write(image)
-        video.release()
-    write_cameras(folder, Cameras(paths[::-1] if swap else paths, cameras.calibration))
 
 
 def test_doctor_passes_a_sound_robot_and_writes_nothing(devices, tmp_path, capsys):

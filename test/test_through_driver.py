@@ -121,3 +121,4 @@ def test_in_shadow_mode_the_planner_proposes_and_a_person_confirms(tmp_path):
         assert run.plan.skill == "walk"  # too far to confirm
         assert run.until(lambda: run.plan.in_place, down=[DEAD_MAN], forward=0.3)
         assert run.until(lambda: run.plan.skill == "get_down", 3.0, down=[DEAD_MAN, A])
+        assert run.until(lambda: run.plan.proposal == "climb_stairs", 3.0)

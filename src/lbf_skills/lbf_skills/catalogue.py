@@ -74,6 +74,7 @@ class Turn(Section):
 
 class Training(Section):
     steps: int = Field(default=4_000_000, gt=0)
+    polish: int = Field(default=0, ge=0)  # of those, the last, on the bridge's slower physics
     residual: list[Literal["waist", "leg", "arm"]] = [
         "waist",
         "leg",

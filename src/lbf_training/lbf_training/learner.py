@@ -30,8 +30,8 @@ PPO_SETTINGS: dict[str, Any] = {
 
 class Learner:
     def __init__(self, environment: Environment) -> None:
-        self._environment = environment
-        self._observation = observation = self._observe()
+        self.move_to(environment)
+        observation = self._observation
         size, actions = environment.rollout.controller.action.shape
         noise = {"class_name": "GaussianDistribution", "init_std": FIRST_NOISE, "learn_std": False}
         self.actor = MLPModel(
@@ -43,6 +43,10 @@ class Learner:
         storage = RolloutStorage("rl", size, HORIZON, observation, [actions], "cpu")
         self.ppo = PPO(self.actor, critic, storage, **PPO_SETTINGS)
         self.steps_per_iteration = size * HORIZON
+
+    def move_to(self, environment: Environment) -> None:
+        self._environment = environment
+        self._observation = self._observe()
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Collect one batch and learn from it. `progress` runs from 0 to 1 over the whole run."""

@@ -57,11 +57,16 @@ def train_skill(
 
     rng = np.random.default_rng([seed, progress.steps])
     torch.manual_seed(int(rng.integers(2**31)))
-    rollout, starts = set_up(catalogue, name, spec, ENVIRONMENTS, rng, fine=False)
-    if not skill.begins_midway:
-        starts = States.join([starts, first_frame(spec, ENVIRONMENTS // 2, rng)])
+
+    def environment(fine: bool) -> Environment:
+        rollout, starts = set_up(catalogue, name, spec, ENVIRONMENTS, rng, fine)
+        if not skill.begins_midway:
+            starts = States.join([starts, first_frame(spec, ENVIRONMENTS // 2, rng)])
+        return Environment(motion, rollout, starts, rng)
+
+    polish_from = steps * (1 - skill.training.polish / skill.training.steps)
+    learner = Learner(environment(polishing := progress.steps >= polish_from))
     validation = set_up(catalogue, name, spec, VALIDATION_TRIALS, rng, fine=True)
-    learner = Learner(Environment(motion, rollout, starts, rng))
     if saved:
         learner.ppo.load(saved, None, strict=True)
 
@@ -80,6 +85,8 @@ def train_skill(
         stop_requests() as stop,
     ):
         while progress.steps < steps:
+            if not polishing and (polishing := progress.steps >= polish_from):
+                learner.move_to(environment(fine=True))
             log = learner.iterate(progress.steps / steps)
             progress.steps += learner.steps_per_iteration
             for figure, value in log.items():
@@ -106,7 +113,7 @@ def _prepare(skill: Skill, folder: Path, seed: int, report: Report) -> Motion:
     ignored: dict[str, Any] = {
         "then": True,
         "entry": {"gaze"},
-        "training": {"steps"},
+        "training": {"steps", "polish"},
         "gait": {"cruise", "gaze", "gaze_overhead", "stop_distance"},
     }
     resolved = skill.model_dump_json(indent=1, exclude=ignored).encode()

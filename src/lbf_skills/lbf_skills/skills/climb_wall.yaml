@@ -4,10 +4,11 @@ version: 1
 kind: terrain
 start: standing
 end: standing
-entry: {edge: near, distance: [0.055, 0.085], offset: 0.06, angle_deg: 5, height: [0.085, 0.145],
+entry: {edge: near, distance: [0.052, 0.078], offset: 0.06, angle_deg: 5, height: [0.085, 0.145],
         gaze: [0.0, 0.9]}
 terrain: {type: wall, height: 0.14}
-training: {steps: 7_000_000, rewards: {impact: 4.0}}
+# Bent over, the 2xc's hips creep at their torque limit, which only the finer physics shows.
+training: {steps: 8_000_000, polish: 1_000_000, rewards: {impact: 4.0}}
 
 keyframes:
   - {time: 0.0, pose: standing}

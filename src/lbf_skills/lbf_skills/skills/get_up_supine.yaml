@@ -3,7 +3,7 @@ version: 1
 kind: recovery
 start: supine
 end: prone
-training: {steps: 2_000_000}
+training: {steps: 3_500_000}
 
 keyframes:
   - {time: 0.0, pose: supine}

@@ -7,7 +7,7 @@ gait:
   cruise: 0.24
   gaze: [0.0, 0.45]
   stop_distance: 0.3
-training: {steps: 10_000_000, residual: [leg]}
+training: {steps: 11_000_000, polish: 1_000_000, residual: [leg]}
 
 keyframes:
   # Slightly crouched: from straight knees, lifting a foot takes more speed than the servos have.
