@@ -6,6 +6,8 @@ from lbf_planner.inputs import Body, Edge, Frame, Place, Settings
 from lbf_planner.selection import depth_confirms_fall
 
 BEFORE_A_FALL = 1.5  # s before it is noticed, when the robot was still on its way
+ROOM_BESIDE = 0.05  # m; odometry misses the slide in a fall, so it is really more
+RUN_UP = 0.35  # m before the place of a fall, from where the obstacle is in view in spite of that
 BACK_THERE = 0.15  # m
 ROOM_AHEAD, ROOM_BEHIND = 0.12, 0.05  # m between the torso and an edge that getting up needs
 
@@ -27,22 +29,22 @@ class FallDetector:
 
 def why_not_get_up(edges: list[tuple[float, Edge]], place: Place) -> str:
     """Empty where there is open floor."""
-    in_line = [(distance, edge) for distance, edge in edges if not _beside(edge, place)]
-    passed = [edge for distance, edge in in_line if distance <= 0]
+    if whole := [pair for pair in edges if not math.isnan(pair[1].width)]:
+        _, nearest = min(whole, key=lambda pair: abs(pair[0]))
+        if abs(nearest.place.offset_of(place)[1]) > nearest.width / 2 + ROOM_BESIDE:
+            return ""
+    passed = [edge for distance, edge in edges if distance <= 0]
     if passed and passed[-1].side == "near":
         return "under a seat" if passed[-1].overhead else "on an obstacle"
-    if any(-ROOM_BEHIND < distance < ROOM_AHEAD for distance, _ in in_line):
+    if any(-ROOM_BEHIND < distance < ROOM_AHEAD for distance, _ in edges):
         return "against an obstacle"
     return ""
 
 
-def _beside(edge: Edge, place: Place) -> bool:
-    return bool(abs(edge.place.offset_of(place)[1]) > edge.width / 2 + ROOM_AHEAD)
-
-
 def way_back(place: Place, fell_at: Place, course: Place) -> Place | None:
-    """A line to where the robot fell, while going on from here could take it past an obstacle."""
-    along, left, _ = Place(fell_at.x, fell_at.y, course.heading).offset_of(place)
+    """A line to before where it fell, while going on from here could take it past an obstacle."""
+    goal = Place(fell_at.x, fell_at.y, course.heading).ahead(-RUN_UP)
+    along, left, _ = goal.offset_of(place)
     if abs(left) < max(BACK_THERE, -along):
         return None
-    return Place(fell_at.x, fell_at.y, math.atan2(fell_at.y - place.y, fell_at.x - place.x))
+    return Place(goal.x, goal.y, math.atan2(goal.y - place.y, goal.x - place.x))
