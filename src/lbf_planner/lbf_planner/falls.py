@@ -2,12 +2,19 @@
 
 import math
 
+import numpy as np
+
+from lbf_common.arrays import Array
 from lbf_planner.inputs import Body, Edge, Frame, Place, Settings
 from lbf_planner.selection import depth_confirms_fall
 
-BEFORE_A_FALL = 1.5  # s before it is noticed, when the robot was still on its way
-ROOM_BESIDE = 0.05  # m; odometry misses the slide in a fall, so it is really more
-RUN_UP = 0.35  # m before the place of a fall, from where the obstacle is in view in spite of that
+BEFORE_A_FALL = 0.8  # s before it is noticed, when the robot was still on its way
+ROOM_BESIDE = 0.05  # m
+# A falling robot slides and flies. In simulation it goes this much further than odometry says.
+UNSEEN_SLIDE = 0.6
+RUN_UP = (
+    0.35  # m before the place of a fall, from where the obstacle is in view even if that is off
+)
 BACK_THERE = 0.15  # m
 ROOM_AHEAD, ROOM_BEHIND = 0.12, 0.05  # m between the torso and an edge that getting up needs
 
@@ -48,3 +55,7 @@ def way_back(place: Place, fell_at: Place, course: Place) -> Place | None:
     if abs(left) < max(BACK_THERE, -along):
         return None
     return Place(goal.x, goal.y, math.atan2(goal.y - place.y, goal.x - place.x))
+
+
+def unseen_slide(before: Place, after: Place) -> Array:
+    return UNSEEN_SLIDE * np.array([after.x - before.x, after.y - before.y])

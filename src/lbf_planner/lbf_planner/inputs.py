@@ -39,6 +39,9 @@ class Place:
         dx, dy = distance * math.cos(self.heading), distance * math.sin(self.heading)
         return Place(self.x + dx, self.y + dy, self.heading)
 
+    def shifted(self, by: Array) -> "Place":
+        return Place(self.x + by[0], self.y + by[1], self.heading)
+
     def reversed(self) -> "Place":
         return Place(self.x, self.y, float(wrap(self.heading + math.pi)))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 from lbf_planner.crossing import Crossing
-from lbf_planner.falls import BEFORE_A_FALL, FallDetector, way_back, why_not_get_up
+from lbf_planner.falls import BEFORE_A_FALL, FallDetector, unseen_slide, way_back, why_not_get_up
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.selection import Selector
 from lbf_planner.tracking import Surroundings
@@ -37,6 +37,7 @@ class Planner:
         self._waiting = False  # for the outcome of a goal
         self._down = False
         self._setbacks: list[Place] = []  # where it has fallen or failed lately
+        self._upright_at: Place | None = None  # from a fall until it lies still
         self._fell_at: Place | None = None  # until it has gone back there
         self._given_up = ""
 
@@ -64,7 +65,15 @@ class Planner:
         if self._falls.fallen(body, self._frame) and not self._down:
             self._down, self._travel, self._waiting = True, None, False
             self._setback(body)
-            self._fell_at = self._fell_at or self._surroundings.place_at(body.time - BEFORE_A_FALL)
+            self._upright_at = self._surroundings.place_at(body.time - BEFORE_A_FALL)
+        if self._upright_at and body.still:
+            back = -unseen_slide(self._upright_at, body.place)
+            self._surroundings.shift(back)
+            self._course = self._course.shifted(back)
+            self._fell_at, self._upright_at = (
+                (self._fell_at or self._upright_at).shifted(back),
+                None,
+            )
         toppling = body.tilt_error > self._settings.fall_tilt and not self._down
         if body.goal == "running" or toppling:
             return Decision()

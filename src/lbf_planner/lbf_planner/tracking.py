@@ -4,6 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass, replace
 
+from lbf_common.arrays import Array
 from lbf_planner.inputs import Edge, Frame, Place
 from lbf_skills.sensed import wrap
 
@@ -57,6 +58,10 @@ class Surroundings:
         for track in self._tracks:
             if abs(track.edge.place.offset_of(edge.place)[0]) < SAME_EDGE:
                 track.edge = replace(track.edge, side="far")
+
+    def shift(self, by: Array) -> None:
+        for track in self._tracks:
+            track.edge = replace(track.edge, place=track.edge.place.shifted(by))
 
     def forget(self) -> None:
         self._tracks, self._limit = [], None
