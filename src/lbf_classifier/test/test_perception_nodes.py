@@ -16,8 +16,8 @@ from std_msgs.msg import Header
 from lbf_classifier.node import ClassifierNode
 from lbf_common.node import ERROR, OK, RELIABLE, to_stamp
 from lbf_depth.calibration import calibrate_pair
-from lbf_depth.messages import to_camera_info
-from lbf_depth.node import INPUTS, DepthNode
+from lbf_depth.messages import STEREO_TOPICS, to_camera_info
+from lbf_depth.node import DepthNode
 from lbf_interfaces.msg import Obstacle, PolicyState, SkillScores
 
 MILLISECOND = 1_000_000
@@ -38,7 +38,7 @@ class Graph:
             self.executor.add_node(node)
         self.out = {
             topic: self.probe.create_publisher(kind, topic, RELIABLE)
-            for topic, kind in {**INPUTS, "policy/state": PolicyState}.items()
+            for topic, kind in {**STEREO_TOPICS, "policy/state": PolicyState}.items()
         }
         self.heard = {topic: [] for topic in ANSWERS}
         for topic, kind in ANSWERS.items():
