@@ -16,6 +16,7 @@ from ament_index_python import get_package_prefix
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from runs import LBF, UNCHECKED, running
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
@@ -27,7 +28,6 @@ from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import PolicyState
 from lbf_sim.cameras import SIZE, StereoCameras
 from lbf_sim.scene import scene_model
-from runs import LBF, UNCHECKED, running
 
 LAUNCH = ["ros2", "launch", "lbf_bringup", "robot.launch.py"]
 # The emulator shares the cores with the nodes, and may be late as no real servo is.

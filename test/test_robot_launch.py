@@ -49,7 +49,7 @@ def test_either_node_may_start_first_and_a_restarted_policy_makes_no_step(owner,
     for topic, kept in (("joint_states", readings), ("joint_commands", commands)):
         owner.node.create_subscription(JointState, topic, kept.append, RELIABLE)
     owner.until(lambda: owner.modes[-1] == "limp" and readings and commands)
-    assert owner.state.held
+    owner.until(lambda: owner.state.held)
     owner.enable()
     owner.truth()
     assert np.abs(np.subtract(commands[-1].position, readings[-1].position)).max() < MAX_JOINT_STEP

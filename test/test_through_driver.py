@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
+from runs import lbf
 from sensor_msgs.msg import JointState, Joy
 from std_srvs.srv import SetBool
 
@@ -15,7 +16,7 @@ from lbf_cli.runner import open_graph
 from lbf_cli.sim import PATIENT
 from lbf_common.node import RELIABLE
 from lbf_driver.driver import Mode
-from runs import lbf
+from lbf_skills.sensed import heading
 
 pytestmark = pytest.mark.slow
 A, B, Y, DEAD_MAN = 0, 1, 3, 9
@@ -37,12 +38,17 @@ class Run:
         while not done() and self.world.time < end and time.monotonic() < deadline:
             if down is not None:
                 self.joy.publish(
-                    Joy(axes=[0.0, forward, 0.0], buttons=[int(i in down) for i in range(15)])
+                    Joy(axes=self.steer(forward), buttons=[int(i in down) for i in range(15)])
                 )
             tick = self.world.tick
             self.graph._executor.spin_once(timeout_sec=0)  # a tick alone is too short for services
             self.graph.spin_until(lambda: self.world.tick > tick or time.monotonic() > deadline)  # noqa: B023
         return done()
+
+    def steer(self, forward):
+        """Along the centre line, as a person would."""
+        left, turned = self.world.qpos[1], heading(self.world.plant.attitude)
+        return [float(-15 * left), forward, float(-3 * turned)] if forward else [0.0] * 3
 
     def wait(self, seconds, **gamepad):
         """Metres that the robot moves meanwhile."""
@@ -119,6 +125,6 @@ def test_in_shadow_mode_the_planner_proposes_and_a_person_confirms(tmp_path):
         assert run.plan.proposal == "get_down"
         run.wait(0.2, down=[DEAD_MAN, A])
         assert run.plan.skill == "walk"  # too far to confirm
-        assert run.until(lambda: run.plan.in_place, down=[DEAD_MAN], forward=0.3)
+        assert run.until(lambda: run.plan.in_place, 8.0, down=[DEAD_MAN], forward=0.3)
         assert run.until(lambda: run.plan.skill == "get_down", 3.0, down=[DEAD_MAN, A])
         assert run.until(lambda: run.plan.proposal == "climb_stairs", 3.0)

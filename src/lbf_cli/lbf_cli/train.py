@@ -1,4 +1,4 @@
-"""Train skills from their keyframes, a core each; or train the classifier."""
+"""Train skills from their keyframes, sharing out the cores; or train the classifier."""
 
 import multiprocessing
 import os
@@ -77,7 +77,7 @@ def _deliver(trained: Path, in_use: Path, adopt: bool) -> None:
 
 def _train_side_by_side(names: list[str], args: Namespace) -> None:
     context = multiprocessing.get_context("spawn")
-    waiting = list(names)
+    waiting, cores = list(names), max(1, usable_cores() // len(names))
     running: dict[Connection, BaseProcess] = {}
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[remark]}", markup=False))
     with Progress(*columns, console=Console(stderr=True)) as bars:
@@ -87,7 +87,7 @@ def _train_side_by_side(names: list[str], args: Namespace) -> None:
                 while waiting and len(running) < usable_cores():
                     name, (receiver, sender) = waiting.pop(0), context.Pipe(duplex=False)
                     worker: BaseProcess = context.Process(
-                        target=_work, args=(name, args, sender), name=name
+                        target=_work, args=(name, args, cores, sender), name=name
                     )
                     worker.start()
                     sender.close()
@@ -123,7 +123,7 @@ def _receive(pipe: Connection, worker: BaseProcess) -> tuple[str, float, str] | 
     return news
 
 
-def _work(name: str, args: Namespace, pipe: Connection) -> None:
+def _work(name: str, args: Namespace, cores: int, pipe: Connection) -> None:
     os.setpgrp()  # so that Ctrl-C arrives once, by way of the parent
     with suppress(KeyboardInterrupt):
         from lbf_skills.catalogue import load_catalogue
@@ -132,7 +132,7 @@ def _work(name: str, args: Namespace, pipe: Connection) -> None:
         try:
             catalogue, folder = load_catalogue(args.skills), args.out / name
             train_skill(
-                catalogue, name, folder, args.steps, args.seed, lambda *news: pipe.send(news)
+                catalogue, name, folder, args.steps, args.seed, lambda *news: pipe.send(news), cores
             )
         except InputError as error:
             pipe.send(error)

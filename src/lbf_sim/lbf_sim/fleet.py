@@ -31,9 +31,11 @@ class Member(NamedTuple):
 class Fleet(ABC):
     """Joint targets in, true state out. Arrays have a leading axis of robots."""
 
-    def __init__(self, members: Sequence[Member], models: list[mujoco.MjModel]) -> None:
+    def __init__(
+        self, members: Sequence[Member], models: list[mujoco.MjModel], threads: int
+    ) -> None:
         self.members, self.size = members, len(members)
-        self.batch = Batch(models[0], self.size, nthread=1)
+        self.batch = Batch(models[0], self.size, nthread=threads)
         self.batch.set_models(models)
         self.qpos, self.qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
         self.push = self.batch.bind("xfrc_applied")[:, TORSO, :3]  # N, in the world's axes
@@ -85,9 +87,9 @@ class Fleet(ABC):
 class FastFleet(Fleet):
     """The physics of training."""
 
-    def __init__(self, members: Sequence[Member]) -> None:
+    def __init__(self, members: Sequence[Member], threads: int = 1) -> None:
         models = [fast_model(*member) for member in members]
-        super().__init__(members, models)
+        super().__init__(members, models, threads)
         self._ctrl, self._force = (
             self.batch.bind("ctrl"),
             self.batch.bind("actuator_force"),
@@ -112,9 +114,11 @@ class FastFleet(Fleet):
 class FineFleet(Fleet):
     """The physics of the bridge: short steps, and the whole servo law in each motor's own space."""
 
-    def __init__(self, members: Sequence[Member], robot_model: Path | None = None) -> None:
+    def __init__(
+        self, members: Sequence[Member], robot_model: Path | None = None, threads: int = 1
+    ) -> None:
         self.models = [fine_model(*member, robot_model) for member in members]
-        super().__init__(members, self.models)
+        super().__init__(members, self.models, threads)
         banks = [member.variation.servos(member.robot) for member in members]
         self._servos = self._at_full_gain = ServoBank(
             *(np.array([getattr(bank, f.name) for bank in banks]) for f in fields(ServoBank))

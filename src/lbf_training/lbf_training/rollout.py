@@ -54,6 +54,7 @@ def random_fleet(
     rng: np.random.Generator,
     fine: bool,
     terrains: Sequence[Sequence[Box]] = (),
+    threads: int = 1,
 ) -> Fleet:
     """Both variants in turn, each robot with its own variation and obstacle."""
     members = []
@@ -66,7 +67,7 @@ def random_fleet(
             variation = replace(variation, gain=variation.gain * rng.uniform(*STIFFENING))
         boxes = terrains[i] if terrains else stage(skill, rng)
         members.append(Member(load_robot(VARIANTS[i % len(VARIANTS)]), boxes, variation))
-    return FineFleet(members) if fine else FastFleet(members)
+    return FineFleet(members, threads=threads) if fine else FastFleet(members, threads)
 
 
 class Rollout:

@@ -44,7 +44,13 @@ class Progress:
 
 
 def train_skill(
-    catalogue: Catalogue, name: str, folder: Path, steps: int | None, seed: int, report: Report
+    catalogue: Catalogue,
+    name: str,
+    folder: Path,
+    steps: int | None,
+    seed: int,
+    report: Report,
+    cores: int = 1,
 ) -> Progress:
     """Train or resume. `folder/NAME.onnx` is always the best policy so far."""
     torch.set_num_threads(1)  # the networks are too small to gain from more
@@ -59,14 +65,14 @@ def train_skill(
     torch.manual_seed(int(rng.integers(2**31)))
 
     def environment(fine: bool) -> Environment:
-        rollout, starts = set_up(catalogue, name, spec, ENVIRONMENTS, rng, fine)
+        rollout, starts = set_up(catalogue, name, spec, ENVIRONMENTS, rng, fine, cores)
         if not skill.begins_midway:
             starts = States.join([starts, first_frame(spec, ENVIRONMENTS // 2, rng)])
         return Environment(motion, rollout, starts, rng)
 
     polish_from = steps * (1 - skill.training.polish / skill.training.steps)
     learner = Learner(environment(polishing := progress.steps >= polish_from))
-    validation = set_up(catalogue, name, spec, VALIDATION_TRIALS, rng, fine=True)
+    validation = set_up(catalogue, name, spec, VALIDATION_TRIALS, rng, fine=True, threads=cores)
     if saved:
         learner.ppo.load(saved, None, strict=True)
 

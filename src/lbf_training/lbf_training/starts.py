@@ -51,6 +51,7 @@ def set_up(
     size: int,
     rng: np.random.Generator,
     fine: bool,
+    threads: int = 1,
 ) -> SetUp:
     """Random robots beside the skill's obstacle, in states that the skills before it leave."""
     skill, terrains = catalogue[name], list[Sequence[Box]]()
@@ -58,7 +59,8 @@ def set_up(
         starts, terrains = _midway(catalogue, catalogue.staged_by(name), size, rng)
     else:
         starts = _handovers(catalogue, name, spec, size, rng)
-    return SetUp(Rollout(skill, spec, random_fleet(skill, size, rng, fine, terrains), rng), starts)
+    fleet = random_fleet(skill, size, rng, fine, terrains, threads)
+    return SetUp(Rollout(skill, spec, fleet, rng), starts)
 
 
 def from_rest(catalogue: Catalogue, spec: PolicySpec, size: int, rng: np.random.Generator) -> SetUp:

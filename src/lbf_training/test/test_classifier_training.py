@@ -4,13 +4,12 @@ import pytest
 from lbf_classifier.model import SHAPE, Classifier
 from lbf_training.classifier import frames, learning, scoring
 from lbf_training.classifier.frames import HELD_OUT, TRAINING, Frames
-from lbf_training.classifier.situations import SKILLS
 
 
 def brightness_run(stream, seed, run):
     """A task that takes moments to learn, with one class far more common than the rest."""
     rng = np.random.default_rng([stream, seed, run])
-    labels = rng.choice(len(SKILLS), 96, p=[0.6, 0.1, 0.1, 0.1, 0.1])
+    labels = rng.choice(5, 96, p=[0.6, 0.1, 0.1, 0.1, 0.1])
     images = rng.normal(labels.reshape(-1, 1, 1, 1, 1) / 4, 0.05, (96, 2, *SHAPE))
     return Frames(images.astype(np.float16), labels)
 
