@@ -27,7 +27,9 @@ class SkillLog:
         """Take in one tick, and say whether a skill began. `result` is that of the latest goal."""
         if self._skill:
             self.runs[-1].end = time
-        retried = goal != self._goal and result == "running"
+        # After a success, a new goal is the next skill's, which waits for the robot to settle.
+        unfinished = bool(self.runs) and self.runs[-1].result != "succeeded"
+        retried = unfinished and goal != self._goal and result == "running"
         began = bool(skill) and (skill != self._skill or retried)
         if self._skill and goal == self._goal:  # a later goal that was refused changes nothing
             self.runs[-1].result = result

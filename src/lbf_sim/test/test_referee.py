@@ -142,6 +142,7 @@ def test_the_skill_log_follows_goals():
         ("get_down", 4, "running"),  # a retry
         ("get_up", 5, "running"),
         ("get_up", 5, "succeeded"),
+        ("get_up", 6, "running"),  # the next skill's goal, which has not begun
     ]
     for time, tick in enumerate(ticks):
         log.update(time, *tick, reason="")
@@ -149,5 +150,5 @@ def test_the_skill_log_follows_goals():
         ("walk", 1, 3, "succeeded"),
         ("get_down", 3, 5, "failed"),
         ("get_down", 5, 6, "interrupted"),
-        ("get_up", 6, 7, "succeeded"),
+        ("get_up", 6, 8, "succeeded"),
     ]
