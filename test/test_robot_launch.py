@@ -113,4 +113,5 @@ def test_with_no_devices_it_ends_and_says_what_is_missing(tmp_path):
     arguments = [f"namespace:=test_{uuid4().hex}", f"ports:={tmp_path}/tty*", f"config:={tmp_path}"]
     ran = subprocess.run([*LAUNCH, *arguments], capture_output=True, text=True, timeout=60)
     assert ran.returncode == 1
-    assert "no serial port matches" in ran.stdout and "lbf calibrate cameras" in ran.stdout
+    # The first node to refuse ends the others.
+    assert "no serial port matches" in ran.stdout or "lbf calibrate cameras" in ran.stdout

@@ -39,6 +39,7 @@ from lbf_skills.sensed import Sensed
 HALF_TICK = NANOSECONDS // RATE_HZ // 2
 FEEDBACK_TICKS = 10
 FOLLOWED = ("on", "stopping")  # the driver's modes in which it takes our commands
+DRIVER_GONE = 2.0  # s with no readings
 WIND_DOWN = 16.0  # s, at most
 
 
@@ -73,7 +74,7 @@ class PolicyNode(LbfNode):
         self._answers: tuple[Any, ...] = ()
         self._plan = PlannerState()
         self._mode = ""  # the driver's; empty if there is none
-        self._leaving_at = math.inf  # wall seconds
+        self._heard_at, self._leaving_at = 0.0, math.inf  # wall seconds
         self._cmd_vel, self._cmd_vel_time = Twist(), 0
         self._gaze: Array | None = None
         self._requests: list[_Request] = []
@@ -101,14 +102,14 @@ class PolicyNode(LbfNode):
         """A real robot is kept on its feet until the driver takes over."""
         self._leaving_at = min(self._leaving_at, time.monotonic() + WIND_DOWN)
         at_rest = self._executor.still and self._latest.goal.success is not None
-        unattended = not self.count_publishers(self.resolve_topic_name("joint_states"))
-        over = time.monotonic() > self._leaving_at or unattended
+        over = time.monotonic() > min(self._leaving_at, self._heard_at + DRIVER_GONE)
         return self._mode not in FOLLOWED or over or (self._mode == "on" and at_rest)
 
     def _on_mode(self, mode: String) -> None:
         self._mode = mode.data
 
     def _on_readings(self, joints: JointState, imu: Imu) -> None:
+        self._heard_at = time.monotonic()
         if self._answers and to_nanoseconds(joints.header.stamp) == self._now:
             self._publish()  # the sender did not hear the answer
         else:
