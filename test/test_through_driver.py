@@ -82,7 +82,7 @@ def test_a_course_finishes_and_its_bag_holds_the_run(tmp_path):
 
 def test_heat_stops_a_walking_robot_and_lowers_it_without_a_fall(tmp_path):
     with running(tmp_path) as run:
-        run.wait(0.4)
+        run.wait(1.2)
         run.world.devices.servos[7]["celsius"] = 70
         assert run.until(lambda: run.driver.mode is Mode.SOFTENING)
         assert run.world.referee.falls == 0 and run.world.qpos[2] < 0.2

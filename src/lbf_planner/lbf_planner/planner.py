@@ -13,6 +13,7 @@ from lbf_planner.travel import Travel
 from lbf_skills.catalogue import Catalogue
 
 SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
+SETTLE = 0.5  # s; setting off at once from the straight knees that a skill ends on can topple it
 ONWARDS = 1.3  # rad off the course, beyond which an edge is not one to cross
 
 
@@ -166,8 +167,8 @@ class Planner:
         assert isinstance(self._travel, Travel) and self._course and self._frame
         if not self._frame.scores:
             return Decision(halted="the cameras see nothing usable")
-        if not self.selector.smoothed:
-            return Decision()  # nothing has been seen from this pose yet
+        if not self.selector.smoothed or body.time - self._travel_began < SETTLE:
+            return Decision()  # it is new to this pose, and has yet to look or to find its stance
 
         if self._fell_at and (line := way_back(body.place, self._fell_at, self._course)):
             return self._travel.drive(body, line, self.skill, None)
