@@ -1,13 +1,14 @@
 """The real robot. It starts limp, and moves only after `enable`."""
 
+from pathlib import Path
 from typing import Any
 
-from launch.actions import OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
 from launch import LaunchContext, LaunchDescription
 from lbf_bringup import graph, launching
 from lbf_bringup.graph import NodeEntry
-from lbf_common.settings import config_folder
+from lbf_common.settings import SKILLS, config_folder
 from lbf_depth.settings import Matcher
 from lbf_driver.settings import Devices
 
@@ -24,6 +25,7 @@ def generate_launch_description() -> LaunchDescription:
             launching.switch("cameras", True, "false: no cameras, so only manual driving"),
             launching.switch("gamepad", False, "drive by gamepad; needs the package joy"),
             launching.switch("shadow", False, "the planner only proposes, and refuses autonomy"),
+            DeclareLaunchArgument("skills", default_value="", description=SKILLS),
             *launching.common_arguments(),
             OpaqueFunction(function=start_nodes),
         ]
@@ -44,6 +46,11 @@ def start_nodes(context: LaunchContext) -> list[Any]:
     files = [graph.robot_parameters(), *folder.glob("robot.yaml")]
     given = launching.given(context, Devices) | launching.given(context, Matcher)
     given |= {"config": str(folder.absolute())} | ({"shadow": True} if "shadow" in on else {})
+    given |= (
+        {"skills": str(Path(arguments["skills"]).expanduser().absolute())}
+        if arguments["skills"]
+        else {}
+    )
     nodes = [
         launching.node(
             context,

@@ -11,6 +11,7 @@ ROSDEP_KEYS = {
     "numpy": "python3-numpy",
     "onnxruntime": "python3-onnxruntime-pip",
     "PIL": "python3-pil",
+    "psutil": "python3-psutil",
     "pydantic": "python3-pydantic",
     "rich": "python3-rich",
     "scipy": "python3-scipy",
@@ -23,6 +24,8 @@ ROSDEP_KEYS = {
 PIP_ONLY = {
     "imageio_ffmpeg",
     "joblib",
+    "mcap",
+    "ray",
     "adafruit_bno08x",
     "adafruit_extended_bus",
     "rosbags",

@@ -4,12 +4,9 @@ import os
 import re
 import signal
 import time
-from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
 
-import cv2
-import numpy as np
 import rclpy
 import yaml
 from ament_index_python import get_package_prefix
@@ -23,11 +20,9 @@ from std_srvs.srv import SetBool
 from lbf_bringup.graph import process_environment
 from lbf_camera.files import Cameras, write_cameras
 from lbf_common.node import LATCHED, RELIABLE
-from lbf_description.robot import load_robot
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import PolicyState
-from lbf_sim.cameras import SIZE, StereoCameras
-from lbf_sim.scene import scene_model
+from lbf_sim.emulated.film import film_floor
 
 LAUNCH = ["ros2", "launch", "lbf_bringup", "robot.launch.py"]
 # The emulator shares the cores with the nodes, and may be late as no real servo is.
@@ -35,17 +30,8 @@ LENIENT = {"timeout": 2.0, "reply_timeout": 1.0}
 
 
 def film(folder, swap=False, seconds=10):
-    """A still view of the floor, with the calibration of the cameras that took it."""
-    rng, robot = np.random.default_rng(0), load_robot()
-    with closing(StereoCameras(scene_model(robot, [], rng), rng)) as cameras:
-        images = cameras.capture(np.r_[0, 0, 0.31, 1, 0, 0, 0, 0, 0.9, robot.home[2:]])
-    paths = (folder / "one.avi", folder / "other.avi")
-    for path, image in zip(paths, images, strict=True):
-        video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, SIZE, False)
-        for _ in range(10 * seconds):
-            video.write(image)
-        video.release()
-    write_cameras(folder, Cameras(paths[::-1] if swap else paths, cameras.calibration))
+    paths, lenses = film_floor(folder, seconds, neck_pitch=0.9)
+    write_cameras(folder, Cameras(paths[::-1] if swap else paths, lenses))
 
 
 class Owner:

@@ -25,10 +25,11 @@ CONSTRAINTS = ROOT / "requirements" / "constraints.txt"
 ON_A_ROBOT = ("robot", "imu")
 NEEDS: dict[str, Sequence[str]] = {
     **dict.fromkeys(("calibrate", "doctor", "engine"), ON_A_ROBOT),
-    **dict.fromkeys(("sim", "eval", "emulate", "bench"), ("robot", "sim")),
+    **dict.fromkeys(("sim", "eval", "emulate"), ("robot", "sim")),
     **dict.fromkeys(("eval heights", "motion"), ("robot", "sim", "tools")),
-    **dict.fromkeys(("eval classifier", "train"), ("robot", "sim", "train")),
-    "test": (*ON_A_ROBOT, "sim", "train", "tools", "test"),
+    **dict.fromkeys(("eval classifier", "train", "bench"), ("robot", "sim", "tools", "train")),
+    "dataset": ("robot",),
+    "test": (*ON_A_ROBOT, "sim", "tools", "train", "ray", "test"),
 }
 # What a build depends on. Python files, and the content of the last two, are used in place.
 BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
@@ -55,7 +56,7 @@ class Workspace:
         self._lock: IO[str]
 
     def prepare(self, needs: Sequence[str]) -> None:
-        ros = ["build"] if self.own_ros else ["build", "ros-wheels"]
+        ros = ["build"] if self.own_ros else ["build", "ros-wheels", "ros-wheels-build"]
         files = [ROOT / "requirements" / f"{name}.txt" for name in (*ros, *needs)]
         steps: list[tuple[dict[str, str], Step]] = [
             ({"venv": str(ROOT)}, self._create),
@@ -199,7 +200,8 @@ def main(arguments: list[str]) -> int:
         if needs := NEEDS.get(" ".join(arguments[:2])) or NEEDS.get("".join(arguments[:1])):
             if "sim" in needs and sys.version_info < (3, 11):
                 raise SetupError("simulation needs Python 3.11 to 3.13, as in `python3.12 lbf sim`")
-            workspace.prepare(needs)
+            ray = any(argument.partition("=")[0] == "--ray" for argument in arguments)
+            workspace.prepare([*needs, *["ray"] * ray])
             python = str(workspace.python)
         # As a file, since with -m one in the caller's folder could stand in for a module.
         os.execve(

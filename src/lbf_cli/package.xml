@@ -7,6 +7,7 @@
   <license>MIT</license>
 
   <exec_depend>dynamixel_sdk</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lbf_bringup</exec_depend>
   <exec_depend>lbf_camera</exec_depend>
   <exec_depend>lbf_classifier</exec_depend>
@@ -14,6 +15,7 @@
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_driver</exec_depend>
+  <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_policy</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
@@ -22,10 +24,13 @@
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -8,6 +8,7 @@
 
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>lbf_camera</exec_depend>
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
@@ -19,6 +20,7 @@
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>

@@ -10,14 +10,18 @@
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-torch</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -1,6 +1,7 @@
 """The variables that must be set before ROS, numpy and MuJoCo load."""
 
 import os
+import sys
 from ctypes.util import find_library
 
 
@@ -10,6 +11,7 @@ def default_environment(**more: str) -> dict[str, str]:
         "OPENBLAS_NUM_THREADS": "1",  # our matrices are small, and idle threads spin
         # MuJoCo's default needs a display, and naming an absent library fails its import.
         "MUJOCO_GL": "egl" if find_library("EGL") else "disable",
+        "AMENT_PREFIX_PATH": sys.prefix,  # where pip puts ROS's wheels and ours
         **more,
     }
     return {name: value for name, value in defaults.items() if name not in os.environ}

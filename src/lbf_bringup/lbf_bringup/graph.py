@@ -28,11 +28,8 @@ SIGHT = (
     NodeEntry("depth", "lbf_depth", "DepthNode"),
     NodeEntry("classifier", "lbf_classifier", "ClassifierNode"),
 )
-AUTONOMY = (
-    *SIGHT,
-    NodeEntry("planner", "lbf_planner", "PlannerNode"),
-    NodeEntry("policy", "lbf_policy", "PolicyNode"),
-)
+POLICY = NodeEntry("policy", "lbf_policy", "PolicyNode")
+AUTONOMY = (*SIGHT, NodeEntry("planner", "lbf_planner", "PlannerNode"), POLICY)
 BRIDGE = NodeEntry("bridge", "lbf_sim", "BridgeNode")
 DRIVER = NodeEntry("driver", "lbf_driver", "DriverNode")
 CAMERA = NodeEntry("camera", "lbf_camera", "CameraNode")
@@ -56,9 +53,9 @@ def process_environment() -> dict[str, str]:
 
 
 def overrides_for(entry: NodeEntry, overrides: Overrides) -> dict[str, Any]:
-    """A node's own overrides. Every node is also told which robot the bridge simulates."""
+    """A node's own overrides. Every node is also told the bridge's robot and folder of skills."""
     bridge = overrides.get(BRIDGE.name, {})
-    shared = {"robot": bridge["robot"]} if "robot" in bridge else {}
+    shared = {name: bridge[name] for name in ("robot", "skills") if name in bridge}
     return {**shared, **overrides.get(entry.name, {})}
 
 

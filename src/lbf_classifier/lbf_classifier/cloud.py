@@ -4,6 +4,7 @@ Points are in the robot's level frame: origin on the floor under the torso, x al
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -73,36 +74,48 @@ def level(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
     step = max(depth.shape[1] // COLUMNS, 1)
     depth = depth[::step, ::step]
     matrix = camera.projection[:, :3] / [[step], [step], [1]]
-    rows, columns = np.nonzero((depth > 0) & ~_smeared(depth))
-    rays = np.column_stack([columns, rows, np.ones(len(rows))]) @ np.linalg.inv(matrix).T
-    z = np.minimum(depth[rows, columns], FARTHEST)
+    # Over all pixels, arrays are (3, n): numpy is several times slower along rows of three.
+    pixels = np.flatnonzero((depth > 0) & ~_smeared(depth))
+    rays = _rays(depth.shape, matrix.tobytes()).take(pixels, axis=1)
+    z = np.minimum(depth.take(pixels), FARTHEST)
     close = z < 1.2 * RANGE
 
     torso = turn(viewpoint.attitude.T, -heading(viewpoint.attitude)).T
     mount, optical = camera_in_torso(*viewpoint.neck)
     eye = torso @ mount + [0.0, 0.0, viewpoint.position[2]]
     rotation = torso @ optical @ camera.rotation.T
-    floor = (
-        _fit_floor(rays[close], 1 / z[close], -rotation[2] / eye[2]) if eye[2] > MAX_LIFT else None
-    )
+    floor = _fit_floor(rays, 1 / z, close, -rotation[2] / eye[2]) if eye[2] > MAX_LIFT else None
     if floor is not None:
         eye[2] = 1 / np.linalg.norm(floor)
-        correction = Rotation.from_rotvec(np.cross(rotation @ floor * eye[2], [0.0, 0.0, -1.0]))
+        down = rotation @ floor * eye[2]
+        correction = Rotation.from_rotvec([-down[1], down[0], 0.0])
         rotation = correction.as_matrix() @ rotation
 
-    points = rays @ rotation.T * z[:, None] + eye
-    doubt = ABOVE_FLOOR * eye[2] + UNLEVELLED * (floor is None)
-    rise = points[:, 2] / np.maximum(MIN_HEIGHT, doubt * z)
-    above = close & (rise > 1) & (np.hypot(*(points - eye)[:, :2].T) < RANGE)
-    above[above] = _in_patch(rows[above], columns[above], rise[above] > CLEARLY, depth.shape)
-    fall = -points[:, 2] / np.maximum(MIN_DROP, BELOW_FLOOR * doubt * z)
-    below = fall > 1
-    below[below] = _in_patch(rows[below], columns[below], fall[below] > 1, depth.shape)
-    share = eye[2] / (eye[2] - points[below, 2:])
-    holes = np.column_stack([(eye + share * (points[below] - eye))[:, :2], points[below, 2]])
-    areas = (z / matrix[0, 0]) ** 2
-    hole_areas = areas[below] * share[:, 0] ** 2
-    return Cloud(depth, matrix, eye, rotation, points[above], areas[above], holes, hole_areas)
+    sights = rotation @ rays
+    sights *= z
+    heights, doubt = sights[2] + eye[2], ABOVE_FLOOR * eye[2] + UNLEVELLED * (floor is None)
+    rise = heights / np.maximum(MIN_HEIGHT, doubt * z)
+    above = np.flatnonzero(close & (rise > 1) & (sights[0] ** 2 + sights[1] ** 2 < RANGE**2))
+    above = above[_in_patch(pixels[above], rise[above] > CLEARLY, depth.shape)]
+    below = np.flatnonzero(-heights > np.maximum(MIN_DROP, BELOW_FLOOR * doubt * z))
+    below = below[_in_patch(pixels[below], np.ones(len(below)), depth.shape)]
+    share = -eye[2] / sights[2, below]
+    holes = np.vstack([eye[:2, None] + share * sights[:2, below], heights[below]]).T
+    points, areas = (sights.take(above, axis=1) + eye[:, None]).T, (z / matrix[0, 0]) ** 2
+    return Cloud(depth, matrix, eye, rotation, points, areas[above], holes, areas[below] * share**2)
+
+
+@lru_cache(2)
+def _rays(shape: tuple[int, ...], matrix: bytes) -> Array:
+    """(3, pixels): the optical direction of each, at unit depth."""
+    rows, columns = np.indices(shape).reshape(2, -1)
+    return np.linalg.inv(np.frombuffer(matrix).reshape(3, 3)) @ [columns, rows, np.ones(len(rows))]
+
+
+def percentiles(values: Array, *percents: float) -> Array:
+    """As np.percentile, whose overhead is most of its time on arrays of this size."""
+    places = np.multiply(percents, (len(values) - 1) / 100)
+    return np.asarray(np.interp(places, np.arange(len(values)), np.sort(values)))
 
 
 def _smeared(depth: Array) -> Array:
@@ -111,26 +124,28 @@ def _smeared(depth: Array) -> Array:
     return np.asarray(cv2.dilate(inverse, np.ones((1, 3), np.uint8)) - inverse > SMEAR)
 
 
-def _in_patch(rows: Array, columns: Array, sure: Array, shape: tuple[int, ...]) -> Array:
+def _in_patch(pixels: Array, sure: Array, shape: tuple[int, ...]) -> Array:
     """Which pixels are joined to enough `sure` ones. Speckle and ripples in the floor are not."""
+    if len(pixels) < MIN_PATCH:
+        return np.zeros(len(pixels), bool)
     mask = np.zeros(shape, np.uint8)
-    mask[rows, columns] = 1
-    patches = cv2.connectedComponents(mask)[1][rows, columns]
+    mask.put(pixels, 1)
+    patches = cv2.connectedComponents(mask)[1].take(pixels)
     return np.asarray(np.bincount(patches, sure)[patches] >= MIN_PATCH)
 
 
-def _fit_floor(rays: Array, inverse_depth: Array, expected: Array) -> Array | None:
+def _fit_floor(rays: Array, inverse_depth: Array, close: Array, expected: Array) -> Array | None:
     """The plane near `expected` that most points agree with, if enough do.
 
     A plane is its downward normal over its distance, so that `ray @ plane` is inverse depth.
     """
     height = 1 / np.linalg.norm(expected)
-    near = np.flatnonzero(np.abs(rays @ expected - inverse_depth) < 2 * MAX_TILT / height)
+    near = np.flatnonzero(close & (np.abs(expected @ rays - inverse_depth) < 2 * MAX_TILT / height))
     if len(near) < FLOOR_SAMPLES:
         return None
     rng = np.random.default_rng(0)  # one image, one answer
     sample = rng.choice(near, FLOOR_SAMPLES, replace=False)
-    rays, inverse_depth = rays[sample], inverse_depth[sample]
+    rays, inverse_depth = rays[:, sample].T, inverse_depth[sample]
     triples = rng.integers(FLOOR_SAMPLES, size=(FLOOR_TRIALS, 3))
     triples = triples[np.abs(np.linalg.det(rays[triples])) > 1e-3]
     planes = np.linalg.solve(rays[triples], inverse_depth[triples, None])[..., 0]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lbf_classifier import legs as leg
-from lbf_classifier.cloud import Cloud, Viewpoint, level
+from lbf_classifier.cloud import Cloud, Viewpoint, level, percentiles
 from lbf_classifier.edge import Edge, Side
 from lbf_classifier.outline import MIN_STRIPS, STRIP, fit_edge, outline
 from lbf_common.arrays import Array
@@ -33,6 +33,8 @@ LEAST_WIDTH = 0.6  # m; assumed where only one end is in view, so that the robot
 SAME_PLACE = 0.25  # m; less than half a chair
 BRINK_LANE = 0.25  # m to either side; a platform's own sides are further out
 LANE = 0.6  # m to either side, within which edges are sought
+# The floor ahead of the cameras that must be in view for the path to count as free.
+PATCH = np.mgrid[0.35:0.45:5j, -HALF_WIDTH:HALF_WIDTH:9j, 0:0:1j].reshape(3, -1).T
 
 
 class Survey(NamedTuple):
@@ -89,7 +91,7 @@ def _without_limbs(cloud: Cloud) -> Cloud:
     x, y, z = cloud.points.T
     in_lane = (np.abs(y) > LIMB_LANE[0]) & (np.abs(y) < LIMB_LANE[1])
     other = ~(in_lane & (x < cloud.eye[0] + REACH) & (z < _robot_height(cloud)))
-    return replace(cloud, points=cloud.points[other], areas=cloud.areas[other])
+    return replace(cloud, points=cloud.points.T.compress(other, axis=1).T, areas=cloud.areas[other])
 
 
 def _within_sight(cloud: Cloud, points: Array) -> Array:
@@ -118,9 +120,7 @@ def _in_path(points: Array) -> Array:
 
 
 def _free(cloud: Cloud) -> float:
-    ahead, left = np.meshgrid(np.linspace(0.35, 0.45, 5), np.linspace(-1, 1, 9) * HALF_WIDTH)
-    path = np.column_stack([cloud.eye[0] + ahead.ravel(), left.ravel(), np.zeros(ahead.size)])
-    in_view, _, measured = cloud.look(path)
+    in_view, _, measured = cloud.look(PATCH + cloud.eye * [1, 0, 0])
     if in_view.mean() < 0.9:
         return math.nan
     in_way = _blocking(cloud) & _in_path(cloud.points)
@@ -183,13 +183,13 @@ def _seat_start(gate: Edge, cloud: Cloud) -> float:
     )
     if cloud.areas[at].sum() < SOLID or cloud.areas[before].sum() > SOLID:
         return math.nan
-    return float(np.percentile(z[at], 15))
+    return float(percentiles(z[at], 15)[0])
 
 
 def _face(cloud: Cloud, chosen: Array) -> Edge | None:
     """The front of a wall, a step or a seat."""
     chosen = chosen & (np.abs(cloud.points[:, 1]) < LANE)
-    points = cloud.points[chosen]
+    points = cloud.points.T.compress(chosen, axis=1).T
     ends = outline(points, cloud.areas[chosen], Side.NEAR)
     fit = fit_edge(ends, Side.NEAR)
     if fit is None:
@@ -201,8 +201,8 @@ def _face(cloud: Cloud, chosen: Array) -> Edge | None:
         return None
     if _in_path(rim).sum() < 0.8 * _in_path(ends).sum():  # too ragged to trust
         return None
-    bottom, top = np.percentile(z, [15, 95])
-    top = np.median(z[z > top - TOP_NOISE])
+    bottom, top = percentiles(z, 15, 95)
+    top = percentiles(z[z > top - TOP_NOISE], 50)[0]
     overhead = bool(bottom > leg.BAND[1])
     if not overhead and bottom > 0.15:  # neither standing on the floor nor a seat
         return None
@@ -210,7 +210,8 @@ def _face(cloud: Cloud, chosen: Array) -> Edge | None:
         return None
     edge = replace(edge, height=bottom if overhead else top, overhead=overhead)
     beside = edge.to_world(np.array([[0.0, right - 0.06], [0.0, left + 0.06]]))
-    sideways = edge.to_local(points[_within(edge, points, (-0.06, 0.06), LANE)])[:, 1]
+    past, sideways = edge.to_local(points).T
+    sideways = sideways[(np.abs(past) < 0.06) & (np.abs(sideways) < LANE)]
     stops = np.mean([sideways < right - STRIP, sideways > left + STRIP], axis=1) < 0.015
     right_seen, left_seen = stops & cloud.empty_at(np.column_stack([beside, [0.7 * top] * 2]))
     if left_seen and not right_seen and left < LEAST_WIDTH / 2:
@@ -226,6 +227,8 @@ def _face(cloud: Cloud, chosen: Array) -> Edge | None:
 def _brink(cloud: Cloud) -> list[Edge]:
     """Where the surface underfoot ends, with how far it is down."""
     chosen = _within_sight(cloud, cloud.holes) & (np.abs(cloud.holes[:, 1]) < BRINK_LANE)
+    if not chosen.any():
+        return []
     holes, areas = cloud.holes[chosen], cloud.hole_areas[chosen]
     ends = outline(holes, areas, Side.NEAR)
     fit = fit_edge(ends, Side.FAR) if areas[_in_path(holes)].sum() > 2 * SOLID else None
@@ -252,4 +255,4 @@ def _seat_end(cloud: Cloud) -> list[Edge]:
     under = seat & _within(edge, cloud.points, (-0.15, 0.0), LANE)
     if cloud.areas[under].sum() < 4 * SOLID:  # false matches on the robot's back can line up
         return []
-    return [replace(edge, height=float(np.percentile(z[under], 25)), overhead=True)]
+    return [replace(edge, height=float(percentiles(z[under], 25)[0]), overhead=True)]

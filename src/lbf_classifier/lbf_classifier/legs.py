@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lbf_classifier.cloud import RANGE, Cloud
+from lbf_classifier.cloud import RANGE, Cloud, percentiles
 from lbf_classifier.edge import MAX_SKEW, Edge, Side
 from lbf_common.arrays import Array
 
@@ -40,7 +40,7 @@ def find_legs(cloud: Cloud) -> Legs:
     centres, members = [], np.zeros(len(points), bool)
     for label in np.flatnonzero(np.bincount(labels, cloud.areas * in_band, count)[1:] > MIN_AREA):
         on_spot = labels == label + 1
-        centre = _leg_centre(points[on_spot & in_band], cloud.eye)
+        centre = _leg_centre(points.T.compress(on_spot & in_band, axis=1).T, cloud.eye)
         if centre is not None:
             centres.append(centre)
             members |= on_spot
@@ -48,10 +48,10 @@ def find_legs(cloud: Cloud) -> Legs:
 
 
 def _leg_centre(points: Array, eye: Array) -> Array | None:
-    face = np.median(points[:, :2], axis=0)
+    face = np.concatenate([percentiles(axis, 50) for axis in points.T[:2]])
     sight = (face - eye[:2]) / np.linalg.norm(face - eye[:2])
-    extents = np.column_stack([points[:, :2] @ [-sight[1], sight[0]], points[:, 2]])
-    (right, bottom), (left, top) = np.percentile(extents, [10, 90], axis=0)
+    extents = points[:, :2] @ [-sight[1], sight[0]], points[:, 2]
+    (right, left), (bottom, top) = (percentiles(extent, 10, 90) for extent in extents)
     if left - right > MAX_BREADTH or top - bottom < MIN_RISE:
         return None
     return np.asarray(face + sight * 0.4 * THICKNESS)  # on average, this far behind its faces

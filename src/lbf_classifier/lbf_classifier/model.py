@@ -1,6 +1,5 @@
 """Depth to skill scores: the network's input, and the ONNX file that holds it."""
 
-import json
 import math
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -8,20 +7,19 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 from pydantic import Field
-from scipy.special import softmax
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError, unknown_name
-from lbf_common.files import Section, validate
-from lbf_common.networks import open_network
-from lbf_skills.catalogue import load_catalogue
+from lbf_common.files import Section
+from lbf_common.networks import open_network, read_metadata
+from lbf_skills.catalogue import CLASSIFIER, Catalogue, load_catalogue
 
-SHIPPED = Path(__file__).with_name("classifier.onnx")
+SHIPPED = Path(__file__).with_name(f"{CLASSIFIER}.onnx")
 METADATA_KEY = "lbf_classifier"
 INPUT, OUTPUT = "features", "logits"
 SHAPE = (2, 48, 64)  # channels, rows, columns
 NEAREST, FARTHEST = 0.08, 1.5  # m. The room beyond says nothing about which skill to use
-EXTREMES = (2, 98)  # percentiles, which speckle does not reach
+EXTREMES = np.array([0.02, 0.98])  # quantiles, which speckle does not reach
 
 
 class ModelSpec(Section):
@@ -51,18 +49,21 @@ def features(depth: Array) -> Array:
     return np.stack([total / np.maximum(share, 1e-3), share])
 
 
+def model_path(catalogue: Catalogue) -> Path:
+    """The classifier in the user's folder of skills, if there is one."""
+    own = catalogue.folder and catalogue.folder / SHIPPED.name
+    return own if own and own.exists() else SHIPPED
+
+
 class Classifier:
-    def __init__(self, path: Path = SHIPPED) -> None:
+    def __init__(self, path: Path | None = None, catalogue: Catalogue | None = None) -> None:
+        catalogue = catalogue or load_catalogue()
+        self.path = path = path or model_path(catalogue)
         self._session = open_network(path)
-        try:
-            stored = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
-        except (KeyError, ValueError) as error:
-            cure = "make one with `lbf train classifier`"
-            raise InputError(f"{path}: not an lbf classifier; {cure}") from error
-        self.skills = validate(stored, ModelSpec, str(path)).skills
-        catalogue = load_catalogue()
+        self.skills = read_metadata(self._session, path, METADATA_KEY, ModelSpec).skills
+        shipped = load_catalogue()  # a label may be of one that the folder disables
         for skill in self.skills:
-            if skill not in catalogue:
+            if skill not in catalogue and skill not in shipped:
                 raise InputError(f"{path}: skills: {unknown_name('skill', skill, catalogue)}")
         ports = [*self._session.get_inputs(), *self._session.get_outputs()]
         found = [(port.name, port.shape[1:]) for port in ports]
@@ -72,7 +73,9 @@ class Classifier:
 
     def probabilities(self, batch: Array) -> Array:
         """(n, skills), from n images' `features`."""
-        return np.asarray(softmax(self._session.run(None, {INPUT: batch})[0], axis=1))
+        logits = self._session.run(None, {INPUT: batch})[0]
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def __call__(self, depth: Array) -> Scores:
         """No scores come of an image with nothing measured, or of a network that gives NaN."""
@@ -82,5 +85,5 @@ class Classifier:
         probabilities = self.probabilities(features(depth)[None])[0]
         if not np.isfinite(probabilities).all():
             return Scores([])
-        extremes = np.percentile(np.maximum(sample, 0.0), EXTREMES, method="nearest")
+        extremes = np.sort(sample)[np.rint(EXTREMES * (sample.size - 1)).astype(int)].clip(min=0.0)
         return Scores(probabilities.tolist(), *extremes.tolist())

@@ -15,12 +15,14 @@ from std_msgs.msg import Header
 from lbf_classifier.cloud import Viewpoint
 from lbf_classifier.edge import Edge
 from lbf_classifier.geometry import Survey, Surveyor
-from lbf_classifier.model import SHIPPED, Classifier, Scores
+from lbf_classifier.model import Classifier, Scores
 from lbf_common.errors import InputError
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node, to_nanoseconds
+from lbf_common.settings import SKILLS
 from lbf_depth.messages import PINHOLE, from_camera_info
 from lbf_description.robot import RATE_HZ
 from lbf_interfaces import msg
+from lbf_skills.catalogue import load_catalogue
 
 MEMORY = 2 * RATE_HZ  # states
 MAX_GAP = 30_000_000  # ns between a capture and the state that stands for it
@@ -30,8 +32,9 @@ SILENCE = 3.0  # s of wall time without an answer that is worth a warning
 class ClassifierNode(LbfNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("classifier", **node_kwargs)
-        path = self.declare("model", "", "an ONNX file; empty for the shipped one", read_only=True)
-        self._classifier = Classifier(Path(path) if path else SHIPPED)
+        path = self.declare("model", "", "an ONNX file; empty: that of `skills`", read_only=True)
+        catalogue = load_catalogue(self.declare("skills", "", SKILLS, read_only=True))
+        self._classifier = Classifier(Path(path) if path else None, catalogue)
         self._survey = Surveyor()
         self._bridge = CvBridge()
         self._states: deque[msg.PolicyState] = deque(maxlen=MEMORY)

@@ -7,6 +7,7 @@ from contextlib import closing
 
 from lbf_cli.flags import add_flags, given
 from lbf_common.errors import InputError
+from lbf_common.settings import SKILLS
 from lbf_depth.settings import Matcher
 from lbf_driver.settings import Devices
 
@@ -16,7 +17,7 @@ CAMERA_PATIENCE = 3.0  # s
 def add_arguments(parser: ArgumentParser) -> None:
     add_flags(parser, Devices)
     add_flags(parser, Matcher)
-    parser.add_argument("--skills", metavar="DIR", help="a folder of skills (default: the shipped)")
+    parser.add_argument("--skills", metavar="DIR", help=SKILLS)
 
 
 def run(args: Namespace) -> int:
@@ -119,4 +120,6 @@ def _policies(devices: Devices, folder: str | None) -> str:
 
     catalogue = load_catalogue(folder)
     Executor(load_robot(devices.robot), catalogue)
-    return f"{len(catalogue)} skills, and a classifier for {len(Classifier().skills)}"
+    return (
+        f"{len(catalogue)} skills, and a classifier for {len(Classifier(None, catalogue).skills)}"
+    )

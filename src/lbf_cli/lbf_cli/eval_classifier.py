@@ -9,7 +9,9 @@ from rich.table import Table
 
 from lbf_cli.flags import number
 from lbf_cli.trials import run_trials
+from lbf_cli.workers import add_cluster_argument
 from lbf_common.files import check_output, write_json
+from lbf_common.settings import SKILLS
 
 VERSION = 1
 
@@ -18,20 +20,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--trials", type=number(int, 1, 10_000), default=25, metavar="N", help="runs (default: 25)")
     add("--seed", type=number(int, 0, 10**9), default=0, metavar="N", help="any is held out")
-    add("--model", type=Path, metavar="FILE", help="an ONNX file (default: the shipped one)")
+    add("--model", type=Path, metavar="FILE", help="an ONNX file (default: the one in use)")
+    add("--skills", default="", metavar="DIR", help=SKILLS)
+    add_cluster_argument(parser)
     add("--json", type=Path, metavar="FILE", help="write the confusion matrices and recalls")
 
 
 def run(args: Namespace) -> int:
-    from lbf_classifier.model import SHIPPED
+    from lbf_skills.catalogue import load_catalogue
     from lbf_training.classifier import scoring
 
     if args.json:
         check_output(args.json)
-    model = args.model or SHIPPED
-    scoring.load(model)  # a bad file is refused here, once, and not by every worker
-    jobs = [{"model": str(model), "seed": args.seed, "run": run} for run in range(args.trials)]
-    report = scoring.summarise(run_trials("classifier", scoring.score_run, jobs, [model]))
+    classifier = scoring.load(args.model, args.skills)  # refused here, and not by every worker
+    shared = {"model": str(classifier.path), "skills": args.skills, "labels": classifier.skills}
+    jobs = [{**shared, "seed": args.seed, "run": run} for run in range(args.trials)]
+    inputs = [classifier.path, *load_catalogue(args.skills).sources()]
+    counts = run_trials("classifier", scoring.score_run, jobs, inputs, args.ray)
+    report = scoring.summarise(counts, classifier.skills)
     show(report)
     if args.json:
         write_json(args.json, {"version": VERSION, "seed": args.seed, **report})

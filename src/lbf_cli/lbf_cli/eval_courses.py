@@ -14,12 +14,14 @@ from rich.table import Table
 from lbf_bringup.graph import simulation_parameters
 from lbf_cli.flags import add_flags, given, number
 from lbf_cli.sim import CONDITIONS, add_driver_flag, simulate
-from lbf_cli.trials import Job, run_trials
+from lbf_cli.trials import run_trials
+from lbf_cli.workers import Job, add_cluster_argument
 from lbf_common.errors import InputError
 from lbf_common.files import write_json
 from lbf_sim.course import load_course
 from lbf_sim.report import Report, plain
 from lbf_sim.settings import Settings
+from lbf_skills.catalogue import load_catalogue
 
 VERSION = 1
 
@@ -46,12 +48,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", type=Path, metavar="FILE", help="write scores and every report")
     add_flags(parser, Settings, CONDITIONS)
     add_driver_flag(parser)
+    add_cluster_argument(parser)
 
 
 def run(args: Namespace) -> int:
-    contents = {name: load_course(name).model_dump() for name in args.course or [Settings.course]}
+    contents = {name: _content(name, args.skills) for name in args.course or [Settings.course]}
     shared = given(args, Settings, CONDITIONS)
-    inputs = [simulation_parameters()]
+    inputs = [simulation_parameters(), *load_catalogue(args.skills).sources()]
     if args.robot_model:
         model = Path(args.robot_model)
         if not model.is_file():
@@ -70,7 +73,7 @@ def run(args: Namespace) -> int:
         for seed in range(args.seed, args.seed + args.trials)
     ]
     try:
-        reports = run_trials("courses", trial, jobs, inputs)
+        reports = run_trials("courses", trial, jobs, inputs, args.ray)
     except BrokenRunError as error:
         print(f"lbf: {error}", file=sys.stderr)
         return 1
@@ -89,9 +92,13 @@ def run(args: Namespace) -> int:
     return 0
 
 
+def _content(course: str, skills: str | None) -> dict[str, Any]:
+    return load_course(course, load_catalogue(skills).terrains).model_dump()
+
+
 def trial(job: Job) -> Report:
     settings = job["settings"]
-    if load_course(settings["course"]).model_dump() != job["content"]:
+    if _content(settings["course"], settings.get("skills")) != job["content"]:
         raise InputError(f"{settings['course']}: changed during the evaluation; run it again")
     report = simulate({**settings, "quiet": True}, job["through_driver"])
     if report["fault"]:

@@ -11,12 +11,15 @@ from rich.console import Console
 from rich.table import Table
 
 from lbf_cli.flags import number
-from lbf_cli.trials import Job, run_trials
+from lbf_cli.trials import run_trials
+from lbf_cli.workers import Job, add_cluster_argument
 from lbf_common.files import check_output, write_json
+from lbf_common.settings import SKILLS
 
 if TYPE_CHECKING:
-    from lbf_skills.catalogue import Catalogue, Skill
+    from lbf_skills.catalogue import Catalogue
     from lbf_skills.control import PolicySpec
+    from lbf_skills.skill import Skill
 
 VERSION = 1
 BATCH = 20  # trials that run as one job
@@ -25,12 +28,13 @@ BATCH = 20  # trials that run as one job
 def add_trial_arguments(parser: ArgumentParser, trials: int, subject: str) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="SKILL", help=f"default: {subject}")
-    add("--skills", type=Path, metavar="DIR", help="a folder of skills (default: the shipped ones)")
+    add("--skills", type=Path, metavar="DIR", help=SKILLS)
     add("--policy", type=Path, metavar="FILE", help="score this file instead of the one in use")
     count = number(int, 1, 100_000)
     add("--trials", type=count, default=trials, metavar="N", help=f"default: {trials}")
     add("--seed", type=number(int, 0, 10**9), default=1000, metavar="N", help="default: 1000")
     add("--json", type=Path, metavar="FILE", help="write the scores")
+    add_cluster_argument(parser)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -66,15 +70,18 @@ def chosen_policies(
 ) -> tuple["Catalogue", dict[Path, "PolicySpec"]]:
     from lbf_description.robot import load_robot
     from lbf_skills.catalogue import load_catalogue
-    from lbf_skills.policy_file import Policy
+    from lbf_skills.policy_file import Policy, load_policy
 
     if args.json:
         check_output(args.json)
     catalogue = load_catalogue(args.skills)
-    names = args.names or [name for name, skill in catalogue.items() if by_default(skill)]
-    paths = [catalogue.policy_path(name) for name in names if catalogue[name]]
-    paths = [args.policy] if args.policy else paths
-    return catalogue, {path: Policy(path, load_robot()).spec for path in paths}
+    names = args.names or [
+        name for name in catalogue.own or catalogue if by_default(catalogue[name])
+    ]
+    if args.policy:
+        return catalogue, {args.policy: Policy(args.policy, load_robot()).spec}
+    specs = [load_policy(catalogue, name, load_robot()).spec for name in names if catalogue[name]]
+    return catalogue, {catalogue.policy_path(spec.skill): spec for spec in specs}
 
 
 def run_cases(
@@ -93,8 +100,8 @@ def run_cases(
         for path, height in cases
         for first in firsts
     ]
-    files = sorted(path for path in catalogue.folder.iterdir() if path.is_file())
-    results = run_trials("skills", trial, jobs, [*{path: 0 for path, _ in cases}, *files])
+    files = catalogue.sources()
+    results = run_trials("skills", trial, jobs, [*{path: 0 for path, _ in cases}, *files], args.ray)
     batches = [results[i : i + len(firsts)] for i in range(0, len(jobs), len(firsts))]
     return [{key: [v for result in own for v in result[key]] for key in own[0]} for own in batches]
 

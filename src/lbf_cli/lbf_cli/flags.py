@@ -9,7 +9,7 @@ from typing import Any
 RENAMED = {"push_time": "--push"}
 WORDS = {
     **dict.fromkeys(("video", "json", "weights"), "FILE"),
-    **dict.fromkeys(("config", "emulated"), "DIR"),
+    **dict.fromkeys(("config", "emulated", "skills"), "DIR"),
     **dict.fromkeys(("seed", "imus"), "N"),
     **dict.fromkeys(("time_limit", "reply_timeout", "timeout"), "S"),
     "robot_model": "MJCF",

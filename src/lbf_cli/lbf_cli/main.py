@@ -18,8 +18,13 @@ VERBS = {
     "eval courses": "score whole runs over many seeds",
     "eval classifier": "score the classifier on scenes that it has not seen",
     "eval heights": "plot each skill's success against the height of its obstacle",
-    "motion import": "turn one of ToddlerBot's own motion files into a skill file",
     "eval depth": "score a stereo back end against simulated truth",
+    "motion edit": "edit a skill's keyframes in the browser",
+    "motion check": "name what is wrong with each keyframe, and draw the motion",
+    "motion play": "play keyframes open loop and slowed down, before any training",
+    "motion repair": "find the commands that carry the robot along the keyframes",
+    "motion import": "turn one of ToddlerBot's own motion files into a skill file",
+    "dataset": "turn recordings into labelled depth, for the classifier",
     "calibrate zeros": "record what each servo reads with its motor at zero",
     "calibrate cameras": "calibrate the fisheye pair from a checkerboard",
     "doctor": "check a robot's devices and files, without moving it",
@@ -78,6 +83,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(args.run(args))
     except InputError as error:
         print("lbf:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:  # pip leaves out the large libraries unless asked
+        print(f"lbf: {error}; docs/install.md says what this command needs", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("lbf: interrupted", file=sys.stderr)

@@ -9,7 +9,7 @@ from lbf_cli.flags import add_flags, given
 from lbf_sim.settings import Settings
 
 # Those that shape a run, and so make sense for many.
-CONDITIONS = ("robot", "robot_model", "depth_rate", "push_time", "cameras", "time_limit")
+CONDITIONS = ("skills", "robot", "robot_model", "depth_rate", "push_time", "cameras", "time_limit")
 FLAGS = ("course", "seed", "view", "video", "json", *CONDITIONS, "realtime")
 PATIENT = {"lockstep": True, "reply_timeout": 1.0}  # the emulated servos share the driver's cores
 
@@ -27,10 +27,12 @@ def add_driver_flag(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from lbf_sim.course import load_course
+    from lbf_skills.catalogue import load_catalogue
 
     chosen = given(args, Settings, FLAGS)
     settings = Settings(**chosen)
-    load_course(settings.course)  # mistakes are reported before the slow imports
+    # Mistakes are reported before the slow imports.
+    load_course(settings.course, load_catalogue(settings.skills).terrains)
     settings.check_outputs()
 
     return 0 if simulate(chosen, args.through_driver, args.record)["finished"] else 1

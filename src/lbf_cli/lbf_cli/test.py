@@ -20,8 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(passed_on=[])
 
 
+def in_a_clone() -> bool:
+    return Path(__file__).resolve() == (ROOT / "src" / "lbf_cli" / "lbf_cli" / "test.py")
+
+
 def run(args: Namespace) -> int:
-    if not (ROOT / "pyproject.toml").is_file():
+    if not in_a_clone():
         raise InputError("the tests are not installed; run ./lbf test in a clone")
     if args.passed_on:  # paths among them are the caller's
         here = Path.cwd() if any(map(_is_path, args.passed_on)) else ROOT

@@ -4,19 +4,26 @@ import multiprocessing
 import os
 import signal
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress, TextColumn
 
 from lbf_cli.flags import number
-from lbf_cli.trials import usable_cores
+from lbf_cli.test import in_a_clone
+from lbf_cli.workers import Job, add_cluster_argument, spread, usable_cores
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import check_output, write_atomic
+from lbf_common.settings import SKILLS
+
+if TYPE_CHECKING:
+    from lbf_skills.catalogue import Catalogue
 
 CLASSIFIER = "classifier"
 
@@ -24,8 +31,9 @@ CLASSIFIER = "classifier"
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="SKILL", help=f"skills by name, or `{CLASSIFIER}`")
-    add("--all", action="store_true", help="every skill")
-    add("--skills", type=Path, metavar="DIR", help="a folder of skills (default: the shipped ones)")
+    add("--all", action="store_true", help="every skill; with --skills, those in that folder")
+    add("--skills", type=Path, metavar="DIR", help=SKILLS)
+    add("--data", type=Path, metavar="DIR", help="for the classifier: the output of `lbf dataset`")
     add(
         "--out",
         type=Path,
@@ -40,39 +48,50 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--adopt",
         action="store_true",
-        help="afterwards, replace the policy in use with the new one",
+        help="afterwards, put the result to use: in --skills, or else in the clone",
     )
+    add_cluster_argument(parser)
 
 
 def run(args: Namespace) -> int:
     from lbf_skills.catalogue import load_catalogue
 
-    if args.names == [CLASSIFIER] and not args.all:
-        from lbf_classifier.model import SHIPPED
-        from lbf_training.classifier import train
-
-        check_output(args.out / CLASSIFIER / SHIPPED.name)
-        _deliver(train(args.out / CLASSIFIER, args.seed), SHIPPED, args.adopt)
-        return 0
-
-    catalogue = load_catalogue(args.skills)
+    catalogue, classifier = load_catalogue(args.skills), args.names == [CLASSIFIER]
     if args.all == bool(args.names):
         raise InputError(f"give --all, or `{CLASSIFIER}`, or some of: {', '.join(catalogue)}")
-    names = list(dict.fromkeys(args.names or catalogue))
-    for name in set(names) - set(catalogue):
+    if args.data and not classifier:
+        raise InputError(f"--data is for `lbf train {CLASSIFIER}`")
+    if args.adopt and not (args.skills or in_a_clone()):
+        raise InputError("--adopt would write into the installation; give a folder with --skills")
+    names = list(dict.fromkeys(args.names or catalogue.own or catalogue))
+    for name in set() if classifier else set(names) - set(catalogue):
         raise InputError(unknown_name("skill", name, catalogue))
-    for name in names:
-        check_output(args.out / name / f"{name}.onnx")
-    _train_side_by_side(names, args)
-    for name in names:
-        _deliver(args.out / name / f"{name}.onnx", catalogue.policy_path(name), args.adopt)
+    results = {name: args.out / name / f"{name}.onnx" for name in names}
+    for path in results.values():
+        check_output(path)
+
+    if classifier:
+        from lbf_cli.train_classifier import train_classifier
+
+        train_classifier(args, catalogue, results[CLASSIFIER])
+    elif args.ray:
+        jobs = [{"name": name, "args": args} for name in names]
+        list(spread("skills", _train_quietly, jobs, args.ray, catalogue.sources()))
+    else:
+        _train_side_by_side(names, args)
+    for name, path in results.items():
+        if args.adopt:
+            write_atomic((place := _place_in_use(name, catalogue)).resolve(), path.read_bytes())
+        print(f"{path}" + (f" -> {place}" if args.adopt else " (add --adopt to put it to use)"))
     return 0
 
 
-def _deliver(trained: Path, in_use: Path, adopt: bool) -> None:
-    if adopt:
-        write_atomic(in_use.resolve(), trained.read_bytes())
-    print(f"{trained}" + (f" -> {in_use}" if adopt else " (add --adopt to put it to use)"))
+def _place_in_use(name: str, catalogue: "Catalogue") -> Path:
+    from lbf_classifier.model import SHIPPED
+
+    if catalogue.folder:
+        return catalogue.folder / f"{name}.onnx"
+    return SHIPPED if name == CLASSIFIER else catalogue.policy_path(name)
 
 
 def _train_side_by_side(names: list[str], args: Namespace) -> None:
@@ -126,13 +145,19 @@ def _receive(pipe: Connection, worker: BaseProcess) -> tuple[str, float, str] | 
 def _work(name: str, args: Namespace, cores: int, pipe: Connection) -> None:
     os.setpgrp()  # so that Ctrl-C arrives once, by way of the parent
     with suppress(KeyboardInterrupt):
-        from lbf_skills.catalogue import load_catalogue
-        from lbf_training.run import train_skill
-
         try:
-            catalogue, folder = load_catalogue(args.skills), args.out / name
-            train_skill(
-                catalogue, name, folder, args.steps, args.seed, lambda *news: pipe.send(news), cores
-            )
+            _train(name, args, lambda *news: pipe.send(news), cores)
         except InputError as error:
             pipe.send(error)
+
+
+def _train_quietly(job: Job) -> None:
+    _train(job["name"], job["args"], lambda *news: None, 1)
+
+
+def _train(name: str, args: Namespace, report: Callable[..., None], cores: int) -> None:
+    from lbf_skills.catalogue import load_catalogue
+    from lbf_training.run import train_skill
+
+    catalogue = load_catalogue(args.skills)
+    train_skill(catalogue, name, args.out / name, args.steps, args.seed, report, cores)

@@ -4,12 +4,14 @@ import sys
 
 import pytest
 
-from lbf_cli import trials
-from lbf_cli.trials import fingerprint, run_trials
+from lbf_cli.fingerprint import fingerprint
+from lbf_cli.trials import run_trials
 
 TRIAL = """
 import os
 def square(job):
+    if job["n"] == -9:
+        os.kill(os.getpid(), 9)
     if job["n"] < 0:
         raise KeyboardInterrupt
     return [job["n"] ** 2, os.getpid()]
@@ -22,7 +24,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "lbf_example").mkdir()
     (tmp_path / "lbf_example" / "__init__.py").write_text(TRIAL)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(trials, "_packages", lambda: ["lbf_example"])
+    monkeypatch.setattr("lbf_cli.fingerprint._packages", lambda: ["lbf_example"])
     trial = importlib.import_module("lbf_example").square
     yield lambda *numbers: run_trials(
         "squares", trial, [{"n": n} for n in numbers], store=tmp_path / "store"
@@ -37,9 +39,10 @@ def test_results_come_in_order_from_other_processes_and_are_kept(run):
     assert run(3, 1, 2, 4)[:3] == first
 
 
-def test_an_interruption_keeps_what_was_finished(run, tmp_path):
-    with pytest.raises(KeyboardInterrupt):
-        run(*range(4 * os.cpu_count()), -1)
+@pytest.mark.parametrize(("last", "end"), [(-1, KeyboardInterrupt), (-9, SystemExit)])
+def test_an_interruption_or_a_killed_worker_keeps_what_was_finished(run, tmp_path, last, end):
+    with pytest.raises(end):
+        run(*range(4 * os.cpu_count()), last)
     kept = {path: path.read_bytes() for path in (tmp_path / "store").glob("*.json")}
     assert kept
     assert run(*range(4 * os.cpu_count()))[3][0] == 9

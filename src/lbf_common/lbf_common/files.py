@@ -48,14 +48,18 @@ class _Loader(yaml.SafeLoader):
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_yaml(path: Path, model: type[Model]) -> Model:
+def read_yaml(path: Path, model: type[Model], context: object = None) -> Model:
     """Parse and check a file, or raise an InputError that says where it is wrong."""
+    return validate(parse_yaml(path), model, str(path), context)
+
+
+def parse_yaml(path: Path) -> object:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_YAML_BYTES + 1)
         if len(content) > MAX_YAML_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_YAML_BYTES:,} bytes")
-        data = yaml.load(content, _Loader)
+        return yaml.load(content, _Loader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
@@ -63,15 +67,14 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
         raise InputError(f"{path}: {line}{error.problem}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not text that YAML can read; save it as UTF-8") from error
-    return validate(data, model, str(path))
 
 
-def validate(data: object, model: type[Model], source: str) -> Model:
+def validate(data: object, model: type[Model], source: str, context: object = None) -> Model:
     """Check parsed data, naming `source` and the field in the error."""
     if not isinstance(data, dict):
         raise InputError(f"{source}: expected keys such as {', '.join(model.model_fields)}")
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=context)
     except ValidationError as error:
         first = error.errors()[0]
         place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 Value = TypeVar("Value", bool, int, float, str)
+SKILLS = "a folder of your own skills, added to the shipped ones"
 CONFIG = "the folder of this robot's calibrations; empty: ~/.config/lbf"
 
 

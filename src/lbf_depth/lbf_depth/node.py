@@ -7,25 +7,20 @@ import numpy as np
 from cv_bridge import CvBridge
 from sensor_msgs.msg import CameraInfo, Image
 
-from lbf_common.arrays import Array
-from lbf_common.errors import InputError, unknown_name
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node
-from lbf_depth.calibration import Calibration
 from lbf_depth.loading import load_backend
-from lbf_depth.messages import PINHOLE, STEREO_TOPICS, from_camera_info, to_camera_info
+from lbf_depth.messages import PINHOLE, STEREO_TOPICS, to_camera_info
+from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
-from lbf_depth.stereo import Stereo, no_depth
 
-CHANNELS = {"mono8": 1, "bgr8": 3, "rgb8": 3}  # by encoding
 SILENCE = 3.0  # s of wall time without a pair that is worth a warning
 
 
 class DepthNode(LbfNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("depth", **node_kwargs)
-        self._backend = load_backend(self.declare_all(Matcher))
+        self._matcher = PairMatcher(load_backend(self.declare_all(Matcher)))
         self._bridge = CvBridge()
-        self._stereo: Stereo | None = None
         self._answer: tuple[CameraInfo, Image] | None = None
         self._health, self._heard = Health(), -np.inf
         self._infos = self.create_publisher(CameraInfo, "depth/camera_info", RELIABLE)
@@ -47,13 +42,12 @@ class DepthNode(LbfNode):
     def _measure(
         self, left: Image, right: Image, infos: tuple[CameraInfo, ...]
     ) -> tuple[CameraInfo, Image]:
-        try:
-            stereo = self._stereo_for(*map(from_camera_info, infos))
-            pair = self._decode(left), self._decode(right)
-        except InputError as error:
-            depth, info = no_depth(self._backend.size, str(error)), CameraInfo(header=left.header)
-        else:
-            depth, info = stereo.depth(*pair), to_camera_info(stereo.camera, left.header, PINHOLE)
+        depth, camera = self._matcher.match(left, right, *infos)
+        info = (
+            to_camera_info(camera, left.header, PINHOLE)
+            if camera
+            else CameraInfo(header=left.header)
+        )
         figures = {
             "valid": f"{np.isfinite(depth.image).mean():.0%}",
             "milliseconds": f"{1000 * (time.monotonic() - self._heard):.1f}",
@@ -62,19 +56,6 @@ class DepthNode(LbfNode):
         image = self._bridge.cv2_to_imgmsg(depth.image, "32FC1")
         image.header = left.header
         return info, image
-
-    def _decode(self, image: Image) -> Array:
-        if image.encoding not in CHANNELS:
-            raise InputError(f"image_raw: {unknown_name('encoding', image.encoding, CHANNELS)}")
-        if not 0 < image.width * image.height * CHANNELS[image.encoding] <= len(image.data):
-            raise InputError("image_raw: the image is empty or cut short")
-        return self._bridge.imgmsg_to_cv2(image, self._backend.encoding)
-
-    def _stereo_for(self, left: Calibration, right: Calibration) -> Stereo:
-        eyes = (left, right)
-        if self._stereo is None or not all(map(Calibration.same_as, eyes, self._stereo.eyes)):
-            self._stereo = Stereo(left, right, self._backend)
-        return self._stereo
 
 
 def main() -> int:

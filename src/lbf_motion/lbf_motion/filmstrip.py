@@ -14,11 +14,16 @@ from lbf_description.robot import TICK, load_robot
 from lbf_sim.opengl import needing_opengl
 from lbf_sim.terrain import Box, add_terrain
 
-WIDTH, HEIGHT, COLUMNS = 240, 220, 6
+WIDTH, HEIGHT, COLUMNS, STILLS = 240, 220, 6, 24
 
 
-def draw_filmstrip(qpos: Array, boxes: Sequence[Box], path: Path, stills: int = 18) -> None:
-    """Write a PNG of evenly spaced frames, seen from the robot's right."""
+def draw_filmstrip(
+    qpos: Array, boxes: Sequence[Box], path: Path, times: Sequence[float] = ()
+) -> None:
+    """Write a PNG of evenly spaced frames, seen from the robot's right. A row of `qpos` is a tick,
+    unless `times` says otherwise.
+    """
+    stills = min(len(qpos), STILLS)
     spec = mujoco.MjSpec.from_string(robot_mjcf(load_robot()))
     floor, *obstacles = add_terrain(spec, list(boxes))
     floor.rgba = [0.55, 0.55, 0.55, 1]
@@ -38,7 +43,14 @@ def draw_filmstrip(qpos: Array, boxes: Sequence[Box], path: Path, stills: int = 
             camera.lookat = [*qpos[tick, :2], (qpos[:, 2].mean() + qpos[tick, 2]) / 2]
             renderer.update_scene(data, camera)
             still = cv2.cvtColor(renderer.render(), cv2.COLOR_RGB2BGR)
-            cv2.putText(still, f"{tick * TICK:.2f} s", (4, 14), 0, 0.4, (255, 255, 255))
+            cv2.putText(
+                still,
+                f"{times[tick] if times else tick * TICK:.2f} s",
+                (4, 14),
+                0,
+                0.4,
+                (255, 255, 255),
+            )
             top, left = i // COLUMNS * HEIGHT, i % COLUMNS * WIDTH
             sheet[top : top + HEIGHT, left : left + WIDTH] = still
     write_atomic(path, cv2.imencode(".png", sheet)[1].tobytes())

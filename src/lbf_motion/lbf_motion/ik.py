@@ -11,6 +11,7 @@ from lbf_description.mjcf import robot_mjcf
 from lbf_description.robot import EFFECTORS, JOINTS, VARIANTS, load_robot
 
 POSTURE_COST = 0.01  # per rad, against 1 per metre of torso position
+SETTLED = 2e-4  # m or rad of a step
 # The waist is weak and slack, so a pose should not lean on it.
 POSTURE_WEIGHT = np.array([30.0 if j.startswith(("waist", "neck")) else 1.0 for j in JOINTS])
 
@@ -22,8 +23,9 @@ class Goal:
     qpos: Array  # the torso's pose and the joints
     torso_axes: Array  # 1 for each of x, y, z that matters
     limbs: dict[str, mink.SE3] = field(default_factory=dict)
-    loose: set[str] = field(default_factory=set)  # limbs whose attitude is free
+    loose: frozenset[str] = frozenset()  # limbs whose attitude is free
     centre: Array = field(default_factory=lambda: np.full(3, np.nan))  # NaN where free
+    torso_attitude: float = 0.5  # its cost
 
 
 class Solver:
@@ -56,7 +58,7 @@ class Solver:
         return np.asarray((data.geom_xpos[:, None] + local @ axes).reshape(-1, 3))
 
     def solve(self, goal: Goal, guess: Array, iterations: int) -> Array:
-        torso = mink.FrameTask("torso", "body", position_cost=0.0, orientation_cost=0.5)
+        torso = mink.FrameTask("torso", "body", 0.0, orientation_cost=goal.torso_attitude)
         torso.set_target(mink.SE3(np.r_[goal.qpos[3:7], goal.qpos[:3]]))
         self._posture.set_target(goal.qpos)
         tasks: list[mink.Task] = [self._posture]
@@ -73,6 +75,8 @@ class Solver:
         for _ in range(iterations):
             step = mink.solve_ik(self._state, tasks, 1.0, "daqp", 1e-3, limits=self._limits)
             self._state.integrate_inplace(step / max(1.0, np.abs(step).max() / 0.2), 1.0)
+            if np.abs(step).max() < SETTLED:
+                break
         return np.array(self._state.q)
 
 

@@ -1,5 +1,7 @@
 """Poses at their arrival times, to a motion with a row for every tick."""
 
+from collections.abc import Sequence
+
 import mink
 import mujoco
 import numpy as np
@@ -7,12 +9,13 @@ from scipy.interpolate import PchipInterpolator, make_interp_spline
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
+from lbf_common.errors import InputError
 from lbf_description.robot import EFFECTORS, JOINTS, TICK
 from lbf_motion.ik import Goal, Solver
-from lbf_motion.posing import Posed, pose_keyframes
-from lbf_skills.catalogue import Skill, Turn
+from lbf_motion.posing import Posed, Poser
 from lbf_skills.motion import Motion
 from lbf_skills.sensed import turn
+from lbf_skills.skill import Skill, Turn
 
 LEAD_TICKS = 2  # commands run this far ahead of the poses, for the delay and the servos' lag
 SETTLE_TICKS = 10
@@ -20,13 +23,17 @@ ON_FLOOR = 0.002  # m
 STRIDE_PROBE = np.array([0.1, 0.05, 0.5])  # m/s, m/s, rad/s at which a gait's stride is measured
 
 
-def interpolate(skill: Skill) -> Motion:
+def interpolate(skill: Skill, posed: Sequence[Posed] = ()) -> Motion:
     """The keyframes as a motion. It is only kinematic: physics has had no say yet."""
     solver = Solver()
-    posed = pose_keyframes(skill.keyframes, skill.start, solver)
+    posed = posed or Poser(skill, solver).pose_all(skill.keyframes)
+    for keyframe, pose in zip(skill.keyframes, posed, strict=True):
+        if pose.short:
+            raise InputError(f"keyframe at {keyframe.time:g} s: {pose.short}")
     # A cycle's last keyframe is the next cycle's first.
-    times = np.arange(round(posed[-1].time / TICK) + (not (skill.gait or skill.turn))) * TICK
-    goals = _goals(posed, times, skill.interpolation == "smooth", solver)
+    ticks = round(skill.keyframes[-1].time / TICK)
+    times = np.arange(ticks + (not (skill.gait or skill.turn))) * TICK
+    goals = _goals(skill, posed, times, solver)
     qpos = np.array(
         [solver.solve(goal, goal.qpos, 8) if goal.limbs else goal.qpos for goal in goals]
     )
@@ -43,6 +50,17 @@ def interpolate(skill: Skill) -> Motion:
     stride = _stride(qpos, solver) if skill.gait else np.zeros((len(qpos), 3, len(JOINTS)))
     soles, centre = _soles(qpos, solver), np.array([solver.centre(q) for q in qpos])
     return Motion(qpos[ahead(LEAD_TICKS), 7:], qpos, qvel, soles, centre, stride[ahead(1)])
+
+
+def heading_for(skill: Skill, seconds: Array | float) -> Array:
+    """The keyframe that is next, or just reached, at these times."""
+    arrivals = [keyframe.time for keyframe in skill.keyframes]
+    return np.asarray(np.minimum(np.searchsorted(arrivals, seconds - 1e-9), len(arrivals) - 1))
+
+
+def slowed(skill: Skill, speed: float) -> Skill:
+    keyframes = [k.model_copy(update={"time": k.time / speed}) for k in skill.keyframes]
+    return skill.model_copy(update={"keyframes": keyframes})
 
 
 def _soles(qpos: Array, solver: Solver) -> Array:
@@ -64,15 +82,15 @@ def _turning(cycle: Array, wanted: Turn, solver: Solver) -> Array:
     return np.vstack([qpos, *[qpos[-1]] * SETTLE_TICKS])
 
 
-def _goals(posed: list[Posed], times: Array, smooth: bool, solver: Solver) -> list[Goal]:
+def _goals(skill: Skill, posed: Sequence[Posed], times: Array, solver: Solver) -> list[Goal]:
     """The torso, the joints and each limb are interpolated apart; IK then reconciles them."""
-    arrivals = np.array([keyframe.time for keyframe in posed])
+    arrivals = np.array([keyframe.time for keyframe in skill.keyframes])
 
     def between(rows: Array, quaternion: slice) -> Array:
         turns = rows[:, quaternion]
         flips = np.sign((turns[1:] * turns[:-1]).sum(axis=1))  # q and -q are one attitude
         turns[1:] *= np.cumprod(np.where(flips < 0, -1, 1))[:, None]
-        if smooth:
+        if skill.interpolation == "smooth":
             # PCHIP never overshoots a keyframe. Repeating the ends makes it start and stop at rest.
             padded = np.r_[-1.0, arrivals, arrivals[-1] + 1]
             values = PchipInterpolator(padded, np.vstack([rows[0], rows, rows[-1]]))(times)
@@ -84,9 +102,8 @@ def _goals(posed: list[Posed], times: Array, smooth: bool, solver: Solver) -> li
     qpos = between(np.array([keyframe.qpos for keyframe in posed]), slice(3, 7))
     poses = [solver.limbs(keyframe.qpos) for keyframe in posed]
     paths = {n: between(np.array([p[n].wxyz_xyz for p in poses]), slice(4)) for n in EFFECTORS}
-    heading_for = np.minimum(np.searchsorted(arrivals, times - 1e-9), len(posed) - 1)
     goals = []
-    for tick, keyframe in enumerate(posed[i] for i in heading_for):
+    for tick, keyframe in enumerate(posed[i] for i in heading_for(skill, times)):
         limbs = {name: mink.SE3(paths[name][tick]) for name in sorted(keyframe.placed)}
         goals.append(Goal(qpos[tick], np.ones(3), limbs, keyframe.loose))
     return goals

@@ -31,9 +31,10 @@ def repair(
     head_force: float = 0.0,
     seed: int = 0,
     report: Callable[[float], None] = lambda done: None,
+    cores: int = 1,
 ) -> Motion:
     """New commands, with the states that they lead to. `report` is told the share that is done."""
-    search = _Search(motion, boxes, head_force, np.random.default_rng(seed))
+    search = _Search(motion, boxes, head_force, np.random.default_rng(seed), cores)
     rows = []
     for knot in range(-(-len(motion) // KNOT_TICKS)):
         search.improve(knot)
@@ -45,11 +46,16 @@ def repair(
 
 class _Search:
     def __init__(
-        self, motion: Motion, boxes: Sequence[Box], head_force: float, rng: np.random.Generator
+        self,
+        motion: Motion,
+        boxes: Sequence[Box],
+        head_force: float,
+        rng: np.random.Generator,
+        cores: int,
     ) -> None:
         self._head_force = head_force
         self._motion, self._rng, self._robot = motion, rng, load_robot()
-        self._fleet = fleet = FastFleet([Member(self._robot, boxes)] * SAMPLES)
+        self._fleet = fleet = FastFleet([Member(self._robot, boxes)] * SAMPLES, cores)
         self._bodies = fleet.batch.bind("xpos")
         self._landmarks = [LINKS.index(name) + 1 for name in LANDMARKS]
         self._symmetric = np.allclose(motion.commands, mirror_joints(motion.commands), atol=0.03)

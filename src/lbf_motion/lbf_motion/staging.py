@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from lbf_common.errors import InputError, unknown_name
+from lbf_sim.shapes import shape_of
 from lbf_sim.terrain import TYPES, Box, Obstacle
-from lbf_skills.catalogue import Skill
+from lbf_skills.skill import Skill
 
 STEPS = (3, 5)  # risers to train on
 
@@ -18,10 +19,11 @@ def stage(skill: Skill, rng: np.random.Generator | None = None) -> list[Box]:
     """
     if not (skill.terrain and skill.entry):
         return []
-    if skill.terrain.type not in TYPES:
-        raise InputError(f"terrain: {unknown_name('type', skill.terrain.type, TYPES)}")
-    entry = skill.entry
-    edge = Obstacle(skill.terrain.type, sum(entry.distance) / 2, 0.0, 0.0, skill.terrain.height)
+    terrain, entry, shape = skill.terrain, skill.entry, shape_of(skill.terrain)
+    if not shape and terrain.type not in TYPES:
+        problem = unknown_name("type", terrain.type, TYPES)
+        raise InputError(f"terrain: {problem}; or give it `boxes` or a `mesh`")
+    edge = Obstacle(terrain.type, sum(entry.distance) / 2, 0.0, 0.0, terrain.height, shape=shape)
     if rng:
         edge = replace(
             edge,
@@ -34,8 +36,7 @@ def stage(skill: Skill, rng: np.random.Generator | None = None) -> list[Box]:
     if entry.backwards:
         edge = replace(edge, x=-edge.x, yaw=edge.yaw + np.pi)
     x, y = edge.to_world([-edge.length if entry.edge == "far" else 0.0, 0.0])
-    underfoot = entry.edge == "far" and entry.distance[0] > 0
-    return [box.lowered(edge.height * underfoot) for box in replace(edge, x=x, y=y).boxes()]
+    return [box.lowered(edge.height * entry.on_top) for box in replace(edge, x=x, y=y).boxes()]
 
 
 def at_height(skill: Skill, height: float) -> Skill:

@@ -12,8 +12,8 @@ from lbf_common.errors import InputError
 from lbf_common.files import read_yaml
 from lbf_motion.importing import read_clip
 from lbf_motion.interpolation import interpolate
-from lbf_skills.catalogue import Skill
 from lbf_skills.poses import load_poses
+from lbf_skills.skill import Skill
 
 SAMPLES = Path(__file__).resolve().parents[4] / "shared" / "reference" / "motions"
 

@@ -9,8 +9,9 @@ from lbf_motion.repair import repair
 from lbf_motion.staging import stage
 from lbf_sim.fleet import FastFleet, Member
 from lbf_sim.terrain import Ground
-from lbf_skills.catalogue import Skill, load_catalogue
+from lbf_skills.catalogue import load_catalogue
 from lbf_skills.motion import Motion
+from lbf_skills.skill import Skill
 
 SHOULDER = 7 + JOINTS.index("left_shoulder_pitch")
 

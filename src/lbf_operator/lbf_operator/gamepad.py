@@ -11,6 +11,7 @@ from sensor_msgs.msg import Joy
 from std_srvs.srv import SetBool, Trigger
 
 from lbf_common.node import LATCHED, RELIABLE, WARN, Health, LbfNode, run_node
+from lbf_common.settings import SKILLS
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import PlannerState, PolicyState
 from lbf_operator.controls import Controls, Wishes
@@ -22,7 +23,7 @@ PERIOD = 0.05  # s
 class GamepadNode(LbfNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("gamepad", **node_kwargs)
-        folder = self.declare("skills", "", "Folder of skills; empty: shipped.", read_only=True)
+        folder = self.declare("skills", "", SKILLS, read_only=True)
         self._catalogue, self._controls = load_catalogue(folder), Controls()
         self._policy, self._plan = PolicyState(), PlannerState()
         self._held = self._gave_autonomy = False

@@ -6,8 +6,8 @@ from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_planner.inputs import Body, Decision, Place
 from lbf_planner.steering import SwayFilter, follow
-from lbf_skills.catalogue import Skill
 from lbf_skills.landing import LandingSense
+from lbf_skills.skill import Skill
 
 LEVEL_PATIENCE = 8.0  # s of stepping before the slope must have begun
 PATIENCE = 30.0  # s of stepping, in all

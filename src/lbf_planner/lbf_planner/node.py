@@ -20,6 +20,7 @@ from lbf_common.node import (
     to_nanoseconds,
     to_stamp,
 )
+from lbf_common.settings import SKILLS
 from lbf_description.robot import JOINTS, RATE_HZ
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import Obstacle, PlannerState, PolicyState, SkillScores
@@ -58,7 +59,7 @@ class PlannerNode(LbfNode):
         self._settings = Settings()
         for name, (description, limits) in PARAMETERS.items():
             self.declare(name, getattr(self._settings, name), description, limits)
-        folder = self.declare("skills", "", "Folder of skills; empty: shipped.", read_only=True)
+        folder = self.declare("skills", "", SKILLS, read_only=True)
         self._catalogue = load_catalogue(folder)
         autonomy = self.declare("autonomy", False, "Start in autonomous mode.", read_only=True)
         self._only_propose = self.declare("shadow", False, "Refuse autonomy.", read_only=True)

@@ -30,6 +30,7 @@ class Planner:
         self._course: Place | None = None
         self._travel: Travel | Crossing | None = None  # while a gait runs
         self._travel_began = 0.0
+        self._stranded_since = math.inf  # in a pose that has no gait
         self._edge: Edge | None = None  # at which the last skill with an entry began
         self._wanted = ""  # Algorithm 1's choice
         self._promised = ""  # the skill that the running one only prepares for
@@ -45,6 +46,8 @@ class Planner:
     def see(self, frame: Frame) -> None:
         """Take in a frame. Those from before or during any but a plain gait only confirm falls."""
         self._frame, travel, course = frame, self._travel, self._course
+        if frame.scores and frame.time >= self._stranded_since:
+            self._wanted = self.selector.select(frame.scores, "")
         if not (isinstance(travel, Travel) and course):
             return
         if not frame.scores or frame.time < self._travel_began:
@@ -111,11 +114,11 @@ class Planner:
             return None  # it has only begun
         if skill.kind == "recovery":
             self._surroundings.forget()  # odometry means little through a fall
-        elif skill.kind == "terrain" and skill.entry and self._edge:
+        elif skill.kind == "terrain" and skill.entry:
             if skill.end != skill.start:
                 self._on_top = skill.entry.edge == "near"
                 self._surroundings.forget()
-            elif skill.entry.edge == "near":
+            elif skill.entry.edge == "near" and self._edge:
                 self._surroundings.leave_behind(self._edge)
         promised, self._promised = self._promised, ""
         return promised or skill.then
@@ -129,6 +132,13 @@ class Planner:
             return self._start(gait, f"the robot is {body.pose}")
         if not body.pose:
             return Decision(halted="the robot is in no known pose")
+        ways_out = [
+            name
+            for name, skill in self._catalogue.items()
+            if skill.start == body.pose and skill.kind == "terrain" and not skill.begins_midway
+        ]
+        if ways_out and not self._down:
+            return self._choose_way_out(body, ways_out)
         state = f"has fallen ({body.pose})" if self._down else f"is {body.pose}"
         place = why_not_get_up(self._surroundings.edges(body.place), body.place)
         if place := "on or off an obstacle" if self._on_top else place:
@@ -136,6 +146,21 @@ class Planner:
         if recovery := self._catalogue.starting_in(body.pose, "recovery"):
             return self._start(recovery, f"the robot {state}")
         return self._give_up(f"the robot {state}, and no skill gets up from there")
+
+    def _choose_way_out(self, body: Body, skills: list[str]) -> Decision:
+        """With no gait to approach by, one of `skills` starts from here once it is seen."""
+        if self._stranded_since == math.inf:
+            self._stranded_since, self._wanted = body.time, ""
+            self.selector.forget()
+        fresh = self._frame and body.time - self._frame.time <= self._settings.depth_timeout
+        if self._wanted not in skills or not fresh:
+            return Decision(halted=f"the robot is {body.pose}, and sees no call for {skills[0]}")
+        entry = self._catalogue[self._wanted].entry
+        self._edge, self._on_top = None, bool(entry and entry.on_top)
+        return self._start(self._wanted, self._seen(self._wanted))
+
+    def _seen(self, skill: str) -> str:
+        return f"seen with confidence {self.selector.smoothed.get(skill, 0.0):.2f}"
 
     def _begin_travel(self, body: Body) -> None:
         skill = self._catalogue[body.skill]
@@ -147,7 +172,7 @@ class Planner:
             self._travel, self._on_top = Crossing(body.skill, skill, axis), True
         else:
             self._travel = Travel(skill, self._surroundings, self._settings, self._on_top)
-        self._travel_began, self.gaze = body.time, skill.gait.gaze
+        self._travel_began, self._stranded_since, self.gaze = body.time, math.inf, skill.gait.gaze
         self.skill = self._wanted = body.skill
         self.selector.forget()
 
@@ -184,8 +209,7 @@ class Planner:
         self._edge = edge = self._travel.edge
         if edge:  # obstacles mark the course better than odometry does
             self._course = replace(edge.place, heading=self._course.heading)
-        score, first = self.selector.smoothed.get(wanted, 0.0), self._first_step(wanted) or wanted
-        reason = f"seen with confidence {score:.2f}"
+        first, reason = self._first_step(wanted) or wanted, self._seen(wanted)
         if first != wanted:
             reason = f"{wanted} is next, {reason}"
         self._promised = wanted if first != wanted else ""
@@ -193,7 +217,7 @@ class Planner:
 
     def _start(self, skill: str, reason: str, heading: float | None = None) -> Decision:
         self.skill, self.reason, self._waiting = skill, reason, True
-        self._down, self._travel = False, None
+        self._down, self._travel, self._stranded_since = False, None, math.inf
         if gait := self._catalogue[skill].gait:
             self.gaze = gait.gaze
         return Decision(start=skill, heading=heading)

@@ -7,8 +7,8 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_planner.inputs import Edge, Place
-from lbf_skills.catalogue import Entry
 from lbf_skills.sensed import turn, wrap
+from lbf_skills.skill import Entry
 
 CLOSING_RATE = 1.8  # m/s for each metre still to go
 SIDESTEP_RATE = 1.5

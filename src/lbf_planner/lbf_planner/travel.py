@@ -10,7 +10,7 @@ from lbf_description.robot import TICK
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.steering import CLOSING_RATE, Approach, SwayFilter, follow
 from lbf_planner.tracking import Surroundings
-from lbf_skills.catalogue import Entry, Skill
+from lbf_skills.skill import Entry, Skill
 
 HEAD_REACH = 0.2  # m from the torso to the cameras, at most
 GUIDE_RANGE = 0.8  # m ahead within which an edge guides the way
@@ -128,7 +128,7 @@ class Travel:
 def entry_edge(entry: Entry, edges: Edges) -> Edge | None:
     if entry.edge == "near":
         return next((e for distance, e in edges if e.side == "near" and distance > 0), None)
-    if entry.distance[0] > 0:
+    if entry.on_top:
         return next((e for distance, e in edges if e.is_brink and distance > 0), None)
     reached = [e for distance, e in edges if distance < HEAD_REACH]
     return reached[-1] if reached and reached[-1].side == "far" else None

@@ -9,7 +9,7 @@ import yaml
 
 from lbf_planner.inputs import Body, Edge, Frame, Place, Settings
 from lbf_planner.planner import Planner
-from lbf_skills.catalogue import load_catalogue
+from lbf_skills.catalogue import SHIPPED, load_catalogue
 from lbf_skills.sensed import turn
 
 GAIT = {
@@ -47,6 +47,7 @@ SKILLS = {
         {"entry": {**BRINK, "backwards": True, "distance": [0.12, 0.17]}},
     ),
     "ascend": ("terrain", "crawling", "crawling", {**stairs("crest", "descend"), "entry": ENTRY}),
+    "climb_out": ("terrain", "seated", "crawling", {"entry": BRINK, "then": "rise"}),
     "descend": ("terrain", "crawling", "crawling", stairs("floor", "rise")),
 }
 
@@ -58,6 +59,8 @@ def catalogue(tmp_path_factory):
         skill = {"version": 1, "kind": kind, "start": start, "end": end, **more}
         skill["keyframes"] = [{"time": 0}, {"time": 1}]
         (folder / f"{name}.yaml").write_text(yaml.safe_dump(skill))
+    for path in SHIPPED.glob("*.yaml"):
+        (folder / f"{path.stem}.disabled").touch()
     return load_catalogue(folder)
 
 
@@ -293,3 +296,12 @@ def test_ignores_scores_while_a_one_shot_skill_runs(catalogue):
     world.planner.see(Frame(world.body.time, {"stroll": 1.0, "duck": 0.0}))
     assert world.planner.selector.smoothed == before
     assert world.run(0.5).started[-1] == "duck"
+
+
+@pytest.mark.parametrize(("seen", "started"), [("climb_out", ["climb_out", "rise"]), ("mount", [])])
+def test_in_a_pose_with_no_gait_a_skill_starts_only_once_it_is_seen(catalogue, seen, started):
+    world = World(catalogue)
+    world.body = replace(world.body, pose="seated")
+    world.frame = lambda: Frame(world.body.time, {name: float(name == seen) for name in SKILLS})
+    assert world.run(1.8).started == started
+    assert ("sees no call for climb_out" in world.decision.halted) == (not started)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_common.errors import InputError, unknown_name
+from lbf_common.errors import unknown_name
 from lbf_description.robot import RATE_HZ, Robot
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED, Controller
-from lbf_skills.policy_file import Policy
-from lbf_skills.poses import load_poses
+from lbf_skills.policy_file import load_policy
 from lbf_skills.sensed import Sensed, angle_between, heading, wrap
 
 STILL_TICKS = 6
@@ -36,16 +35,12 @@ class Executor:
     """With no skill in control it holds the joints where it found them."""
 
     def __init__(self, robot: Robot, catalogue: Catalogue) -> None:
-        self._catalogue, self._poses = catalogue, load_poses()
-        self._policies = {name: Policy(catalogue.policy_path(name), robot) for name in catalogue}
-        self._controllers = {}
-        for name, policy in self._policies.items():
-            if policy.spec.skill != name:
-                path = catalogue.policy_path(name)
-                raise InputError(
-                    f"{path}: holds the skill {policy.spec.skill!r}; expected {name!r}"
-                )
-            self._controllers[name] = Controller(policy.spec, robot.lower, robot.upper)
+        self._catalogue, self._poses = catalogue, catalogue.poses
+        self._policies = {name: load_policy(catalogue, name, robot) for name in catalogue}
+        self._controllers = {
+            name: Controller(policy.spec, robot.lower, robot.upper)
+            for name, policy in self._policies.items()
+        }
         self.skill = ""
         self.pose = ""
         self.tilt_error = 0.0

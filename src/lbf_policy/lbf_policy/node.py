@@ -2,7 +2,9 @@
 
 import math
 import time
+from array import array
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,7 @@ from lbf_common.node import (
     to_nanoseconds,
     to_stamp,
 )
+from lbf_common.settings import SKILLS
 from lbf_description.robot import JOINTS, RATE_HZ, VARIANTS, load_robot
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import PlannerState, PolicyState
@@ -58,7 +61,7 @@ class PolicyNode(LbfNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("policy", **node_kwargs)
         variant = self.declare("robot", "2xc", "The variant.", choices=VARIANTS, read_only=True)
-        folder = self.declare("skills", "", "Folder of skills; empty: shipped.", read_only=True)
+        folder = self.declare("skills", "", SKILLS, read_only=True)
         self._lockstep = self.declare(
             "lockstep", False, "Wait for the planner's answer to each tick.", read_only=True
         )
@@ -72,6 +75,7 @@ class PolicyNode(LbfNode):
         self._fault = "no joint states yet"
         self._readings: tuple[JointState, Imu] | None = None  # waiting for the planner
         self._answers: tuple[Any, ...] = ()
+        self._commands = JointState(name=JOINTS)
         self._plan = PlannerState()
         self._mode = ""  # the driver's; empty if there is none
         self._heard_at, self._leaving_at = 0.0, math.inf  # wall seconds
@@ -169,10 +173,12 @@ class PolicyNode(LbfNode):
                 # A person's goal that is refused must not hide the outcome of the planner's.
                 if request.start or request.goal.success is None:
                     self._latest = replace(request, start=request.start or self._now)
+        self._commands.position = array("d", self._executor.tick(sensed, *self._wishes()).tobytes())
+        self._commands.header.stamp = imu.header.stamp
+        self._outputs[0].publish(self._commands)  # first: only the servos are waiting
         self._odometry.update(sensed.joints[0], sensed.attitude[0])
-        targets = self._executor.tick(sensed, *self._wishes())
-        self._answers = self._messages(imu, sensed, targets)
-        self._publish()
+        self._answers = self._commands, *self._reports(imu, sensed)
+        self._publish(first=1)
         self._report_on_goals()
 
     def _wishes(self) -> tuple[Array, Array | None]:
@@ -186,10 +192,8 @@ class PolicyNode(LbfNode):
         velocity = np.array([twist.linear.x, twist.linear.y, twist.angular.z])
         return velocity if np.isfinite(velocity).all() else np.zeros(3), gaze
 
-    def _messages(self, imu: Imu, sensed: Sensed, targets: Array) -> tuple[Any, ...]:
+    def _reports(self, imu: Imu, sensed: Sensed) -> tuple[Any, ...]:
         executor, goal = self._executor, self._latest.goal
-        commands = JointState(name=JOINTS, position=targets.tolist())
-        commands.header.stamp = imu.header.stamp
         state = PolicyState(
             skill=executor.skill,
             progress=executor.progress,
@@ -213,10 +217,10 @@ class PolicyNode(LbfNode):
         odom.pose.pose, odom.twist.twist.angular = state.torso, imu.angular_velocity
         linear = odom.twist.twist.linear
         linear.x, linear.y, linear.z = (self._odometry.velocity @ sensed.attitude[0]).tolist()
-        return commands, state, odom
+        return state, odom
 
-    def _publish(self) -> None:
-        for publisher, message in zip(self._outputs, self._answers, strict=True):
+    def _publish(self, first: int = 0) -> None:
+        for publisher, message in zip(self._outputs[first:], self._answers[first:], strict=True):
             publisher.publish(message)
 
     def _report_on_goals(self) -> None:
@@ -229,20 +233,24 @@ class PolicyNode(LbfNode):
         self._requests = [request for request in self._requests if request.goal.success is None]
 
 
+@lru_cache(1)
+def _order(names: tuple[str, ...]) -> Array:
+    if missing := [name for name in JOINTS if name not in names]:
+        raise ValueError(f"joint_states lacks {', '.join(missing)}")
+    return np.array([names.index(name) for name in JOINTS])
+
+
 def _sensed(joints: JointState, imu: Imu) -> Sensed:
     """Raises ValueError for readings that cannot be real."""
-    index = {name: i for i, name in enumerate(joints.name)}
-    if missing := [name for name in JOINTS if name not in index]:
-        raise ValueError(f"joint_states lacks {', '.join(missing)}")
+    order = _order(tuple(joints.name))
     if not len(joints.name) == len(joints.position) == len(joints.velocity):
         raise ValueError("joint_states needs a position and a velocity for each name")
-    order = [index[name] for name in JOINTS]
-    angles, speeds = np.array([joints.position, joints.velocity])[:, order]
+    angles, speeds = np.frombuffer(joints.position + joints.velocity).reshape(2, -1).take(order, 1)
     turn, rate = imu.orientation, imu.angular_velocity
-    quaternion, body_rate = np.array([turn.x, turn.y, turn.z, turn.w]), [rate.x, rate.y, rate.z]
-    if not np.isfinite(np.concatenate([angles, speeds, body_rate])).all():
+    quaternion, body_rate = [turn.x, turn.y, turn.z, turn.w], [rate.x, rate.y, rate.z]
+    if not math.isfinite(angles @ speeds + sum(body_rate)):
         raise ValueError("a joint or gyro reading is not finite")
-    if not abs(np.linalg.norm(quaternion) - 1) < 0.1:
+    if not abs(math.hypot(*quaternion) - 1) < 0.1:
         raise ValueError("the IMU's orientation is not a unit quaternion")
     attitude = Rotation.from_quat(quaternion).as_matrix()
     return Sensed(angles[None], speeds[None], attitude[None], np.array([body_rate]))

@@ -1,6 +1,7 @@
 """Courses: the file format, the built-in ones, and where a seed puts each obstacle."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +11,9 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import Section, read_yaml, validate
+from lbf_sim.shapes import shape_of
 from lbf_sim.terrain import MAX_STEPS, SIZES, TYPES, Obstacle
+from lbf_skills.skill import Terrain
 
 MAX_OBSTACLES = 100
 DEFAULT_GAP = 0.7  # m
@@ -26,6 +29,7 @@ HEIGHTS = {
     "stairs": (0.01, 0.2),
     "drop": (0.05, 1.0),
 }
+OWN_HEIGHT = (0.005, 1.0)
 DISTANCES = {"gap": (0.0, 3.0), "offset": (-0.9, 0.9)}
 
 
@@ -41,9 +45,9 @@ class Item(Section):
 
     @field_validator("type")
     @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in TYPES:
-            raise ValueError(unknown_name("type", name, TYPES))
+    def _known(cls, name: str, info: ValidationInfo) -> str:
+        if name not in (types := [*TYPES, *(info.context or ())]):
+            raise ValueError(unknown_name("type", name, types))
         return name
 
     @field_validator("height", "gap", "offset", mode="before")
@@ -51,7 +55,7 @@ class Item(Section):
     def _metres(cls, value: Any, info: ValidationInfo) -> Any:
         if value is None or "type" not in info.data:
             return value
-        low, high = DISTANCES.get(str(info.field_name), HEIGHTS[info.data["type"]])
+        low, high = DISTANCES.get(str(info.field_name), HEIGHTS.get(info.data["type"], OWN_HEIGHT))
         try:
             metres = float(value)
         except (TypeError, ValueError, OverflowError):
@@ -103,17 +107,18 @@ BUILT_IN = {
 }
 
 
-def load_course(text: str) -> Course:
-    """A built-in name, several with commas between, or the path of a file."""
+def load_course(text: str, own: Mapping[str, Terrain] = {}) -> Course:
+    """A name, several with commas between, or the path of a file. `own` are a user's types."""
+    known = {name: _in_order(name) for name in own} | BUILT_IN
     names = [name.strip() for name in text.split(",")]
-    unknown = [name for name in names if name not in BUILT_IN]
+    unknown = [name for name in names if name not in known]
     if not unknown:
-        items = [item for name in names for item in BUILT_IN[name]]
-        return validate({"obstacles": items}, Course, "course")
+        items = [item for name in names for item in known[name]]
+        return validate({"obstacles": items}, Course, "course", own)
     path = Path(text).expanduser()
     if path.suffix or "/" in text or path.is_file():
-        return read_yaml(path, Course)
-    raise InputError(f"{unknown_name('course', unknown[0], BUILT_IN)}, or a YAML file")
+        return read_yaml(path, Course, own)
+    raise InputError(f"{unknown_name('course', unknown[0], known)}, or a YAML file")
 
 
 def draw_start(rng: np.random.Generator) -> tuple[float, float, float]:
@@ -122,7 +127,9 @@ def draw_start(rng: np.random.Generator) -> tuple[float, float, float]:
     return x, y, heading
 
 
-def lay_out(course: Course, rng: np.random.Generator) -> list[Obstacle]:
+def lay_out(
+    course: Course, rng: np.random.Generator, own: Mapping[str, Terrain] = {}
+) -> list[Obstacle]:
     """Set the obstacles along the x axis, which is the course's centre line."""
     placed: list[Obstacle] = []
     for item in course.obstacles:
@@ -130,13 +137,15 @@ def lay_out(course: Course, rng: np.random.Generator) -> list[Obstacle]:
         slack, y, yaw = (rng.uniform(-1, 1, 3) * (SHIFT, SHIFT, TURN)).tolist()
         if placed and item.gap == 0:  # continue the row
             y, yaw = float(placed[-1].to_world((placed[-1].length, 0))[1]), placed[-1].yaw
+        shape = shape_of(own[item.type]) if item.type in own else None
         obstacle = Obstacle(
             type=item.type,
             x=0.0,
             y=y if item.offset is None else item.offset,
             yaw=yaw if item.yaw_deg is None else math.radians(item.yaw_deg),
-            height=item.height or SIZES[item.type].height,
+            height=item.height or (shape.size if shape else SIZES[item.type]).height,
             steps=item.steps or Obstacle.steps,
+            shape=shape,
         )
         at_start_line = -float(obstacle.corners()[:, 0].min())
         touching = max([at_start_line, *(_clear_of(earlier, obstacle) for earlier in placed)])

@@ -15,7 +15,7 @@ from lbf_common.arrays import Array
 from lbf_description.figures import WAIST_ROLL_PLAY
 from lbf_description.robot import JOINTS, TICK, Robot
 from lbf_description.servos import ServoBank
-from lbf_sim.physics import Variation, fast_model, fine_model
+from lbf_sim.physics import FAST_STEP, FINE_STEP, Variation, fast_model, fine_model
 from lbf_sim.terrain import Box
 from lbf_skills.sensed import Sensed
 
@@ -87,8 +87,10 @@ class Fleet(ABC):
 class FastFleet(Fleet):
     """The physics of training."""
 
-    def __init__(self, members: Sequence[Member], threads: int = 1) -> None:
-        models = [fast_model(*member) for member in members]
+    def __init__(
+        self, members: Sequence[Member], threads: int = 1, step: float = FAST_STEP
+    ) -> None:
+        models = [fast_model(*member, step) for member in members]
         super().__init__(members, models, threads)
         self._ctrl, self._force = (
             self.batch.bind("ctrl"),
@@ -115,9 +117,13 @@ class FineFleet(Fleet):
     """The physics of the bridge: short steps, and the whole servo law in each motor's own space."""
 
     def __init__(
-        self, members: Sequence[Member], robot_model: Path | None = None, threads: int = 1
+        self,
+        members: Sequence[Member],
+        robot_model: Path | None = None,
+        threads: int = 1,
+        step: float = FINE_STEP,
     ) -> None:
-        self.models = [fine_model(*member, robot_model) for member in members]
+        self.models = [fine_model(*member, robot_model, step) for member in members]
         super().__init__(members, self.models, threads)
         banks = [member.variation.servos(member.robot) for member in members]
         self._servos = self._at_full_gain = ServoBank(

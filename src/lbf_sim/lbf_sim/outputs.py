@@ -19,12 +19,17 @@ class Outputs:
         if settings.video:
             from lbf_sim.video import Video
 
-            self._video = Video(Path(settings.video), stage_model(world.robot, world.obstacles))
+            self._video = Video(
+                Path(settings.video),
+                stage_model(world.robot, [(o.type, o.boxes()) for o in world.obstacles]),
+            )
             cleanup.callback(self._video.close)
         if settings.view:
             from lbf_sim.viewer import Viewer
 
-            self._viewer = Viewer(stage_model(world.robot, world.obstacles))
+            self._viewer = Viewer(
+                stage_model(world.robot, [(o.type, o.boxes()) for o in world.obstacles])
+            )
             cleanup.callback(self._viewer.close)
             self.say(f"Watch at {self._viewer.url}")
 

@@ -59,7 +59,9 @@ class Variation:
         )
 
 
-def fast_model(robot: Robot, boxes: Sequence[Box], variation: Variation) -> mujoco.MjModel:
+def fast_model(
+    robot: Robot, boxes: Sequence[Box], variation: Variation, step: float = FAST_STEP
+) -> mujoco.MjModel:
     """Long steps, with each servo as a position actuator that MuJoCo integrates implicitly."""
     spec = mujoco.MjSpec.from_string(robot_mjcf(robot))
     servos = variation.servos(robot)
@@ -68,7 +70,7 @@ def fast_model(robot: Robot, boxes: Sequence[Box], variation: Variation) -> mujo
         actuator = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         actuator.set_to_position(kp=gain)
         actuator.forcerange = [-limit, limit]
-    spec.option.timestep = FAST_STEP
+    spec.option.timestep = step
     spec.option.iterations, spec.option.ls_iterations = 4, 8
     model = _compile(spec, boxes, variation, EFFECTORS)
     model.dof_damping[6:] += robot.reflect(servos.drag, 2)
@@ -80,13 +82,14 @@ def fine_model(
     boxes: Sequence[Box],
     variation: Variation,
     robot_model: Path | None = None,
+    step: float = FINE_STEP,
 ) -> mujoco.MjModel:
     """Short steps and no actuators: the caller applies the whole servo law at each step."""
     if robot_model:
         spec = _toddlerbot_spec(robot_model, robot)
     else:
         spec = mujoco.MjSpec.from_string(robot_mjcf(robot))
-    spec.option.timestep = FINE_STEP
+    spec.option.timestep = step
     return _compile(spec, boxes, variation, () if robot_model else EFFECTORS)
 
 

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK, Robot
+from lbf_sim.beginning import placed
 from lbf_sim.fleet import FineFleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.sensors import Sensors
@@ -41,13 +42,11 @@ class Plant:
         self.acceleration = -GRAVITY  # specific force in the torso's frame
         self.place(0.0, 0.0, 0.0)
 
-    def place(self, x: float, y: float, heading: float) -> None:
-        """Stand the robot at its start. The IMU's yaw counts from here."""
-        facing = Rotation.from_euler("z", heading)
-        qpos = self._standing.copy()
-        qpos[:2], qpos[3:7] = (x, y), facing.as_quat(scalar_first=True)
+    def place(self, x: float, y: float, heading: float, posture: Array | None = None) -> None:
+        """Put the robot at its start, standing unless told. The IMU's yaw counts from here."""
+        qpos = placed(self._standing if posture is None else posture, x, y, heading)
         self._fleet.reset(np.array([0]), qpos)
-        self._imu_from_world = facing.inv().as_matrix()
+        self._imu_from_world = Rotation.from_euler("z", -heading).as_matrix()
         self._truth = self._fleet.truth()
 
     def lay_down(self) -> None:

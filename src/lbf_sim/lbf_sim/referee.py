@@ -46,10 +46,13 @@ class Crossing:
         return self.along - self.obstacle.length
 
     def follow(self, position: Array) -> None:
+        first = self.along == -math.inf
         self.along, left = self.obstacle.to_local(position[:2]).tolist()
         within = abs(left) <= self.obstacle.width / 2
-        if self.along < 0:
+        if self.along < 0 or (first and self.obstacle.shape):  # a run may begin in a user's
             self.on_track = within
+        elif self.past <= 0 and self.obstacle.shape:  # over it or under it, as its skill likes
+            self.on_track &= within
         elif self.past <= 0:
             above = bool(position[2] > self.obstacle.height)
             self.on_track &= within and above != (self.obstacle.type == "chair")

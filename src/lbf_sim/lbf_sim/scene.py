@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import mujoco
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from lbf_common.arrays import Array
 from lbf_description.mjcf import robot_mjcf
@@ -33,7 +34,7 @@ def scene_model(robot: Robot, boxes: Sequence[Box], rng: np.random.Generator) ->
     _add_surface(spec, "floor", [_face(room, *_UP)], rng)
     _add_surface(spec, "room", [_face(room, *face) for face in _FACES if face != _UP], rng)
     if boxes:
-        _add_surface(spec, "terrain", [_face(box, *face) for box in boxes for face in _FACES], rng)
+        _add_surface(spec, "terrain", [face for box in boxes for face in _faces(box)], rng)
     _add_lights(spec, rng)
     spec.stat.extent = 1.0  # the unit of the clipping planes
     spec.visual.map.znear, spec.visual.map.zfar = NEAR, FAR
@@ -52,6 +53,16 @@ def _room(boxes: Sequence[Box], rng: np.random.Generator) -> Box:
     return Box((x, y, half_height + floor_level(boxes)), (half_x, half_y, -half_height), 0.0)
 
 
+def _faces(box: Box) -> list[Array]:
+    if not box.hull:
+        return [_face(box, *face) for face in _FACES]
+    hull, faces = ConvexHull(np.multiply(box.hull, box.half_size)), []
+    for (a, b, c), plane in zip(hull.points[hull.simplices], hull.equations, strict=True):
+        b, c = (b, c) if np.cross(b - a, c - a) @ plane[:3] > 0 else (c, b)
+        faces.append(box.centre + turn(np.array([a, b, (b + c) / 2, c]), box.yaw))
+    return faces
+
+
 def _face(box: Box, axis: int, sign: int) -> Array:
     """(4, 3): the corners of one face, anticlockwise as seen from where its normal points."""
     corners = np.full((4, 3), float(sign))
@@ -66,8 +77,10 @@ def _add_surface(
     corners = np.array(faces)
     sides = corners[:, [1, 3]] - corners[:, :1]
     normals = np.cross(sides[:, 0], sides[:, 1])
-    spans = np.linalg.norm(sides, axis=2)[:, None] / (TILES[name] * rng.uniform(0.8, 1.2))
-    places = rng.random((len(faces), 1, 2)) + turn(spans * _SQUARE / 2, SLANT)
+    axes = np.stack([sides[:, 0], np.cross(normals, sides[:, 0])], axis=2)
+    axes /= np.linalg.norm(axes, axis=1, keepdims=True) * TILES[name] * rng.uniform(0.8, 1.2)
+    flat = (corners - corners.mean(axis=1, keepdims=True)) @ axes
+    places = rng.random((len(faces), 1, 2)) + turn(flat, SLANT)
     triangles = 4 * np.arange(len(faces))[:, None] + [0, 1, 2, 0, 2, 3]
     spec.add_mesh(
         name=name,

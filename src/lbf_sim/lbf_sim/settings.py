@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lbf_common.errors import InputError
 from lbf_common.files import check_output
-from lbf_common.settings import setting
+from lbf_common.settings import SKILLS, setting
 
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
 
@@ -14,6 +14,7 @@ VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
 class Settings:
     course: str = setting("paper1", "a built-in name, a list such as wall,chair, or a YAML file")
     seed: int = setting(0, "varies start, placement, physics, noise and textures", (0, 2**31 - 1))
+    skills: str = setting("", SKILLS)
     robot: str = setting("2xc", "the ToddlerBot variant", choices=("2xc", "2xm"))
     robot_model: str = setting("", "ToddlerBot's own MJCF file, to use as the plant")
     cameras: str = setting(

@@ -7,7 +7,7 @@ import numpy as np
 
 from lbf_description.mjcf import robot_mjcf
 from lbf_description.robot import SIDES, Robot
-from lbf_sim.terrain import Obstacle, add_terrain, terrain_boxes
+from lbf_sim.terrain import Box, add_terrain
 
 COLOURS = {
     "chair": (0.78, 0.56, 0.33, 1),
@@ -15,19 +15,19 @@ COLOURS = {
     "platform": (0.35, 0.65, 0.45, 1),
     "stairs": (0.30, 0.62, 0.68, 1),
 }
+OTHER_COLOUR = (0.80, 0.70, 0.52, 1)
 ROD_RADIUS, ROD_COLOUR = 0.012, (0.2, 0.21, 0.24, 1)
 SKY = (0.80, 0.84, 0.90)
 TILES = ((0.66, 0.69, 0.74), (0.60, 0.63, 0.69))  # each 0.25 m square
 
 
-def stage_model(robot: Robot, obstacles: Sequence[Obstacle]) -> mujoco.MjModel:
-    """A model to draw, not to step."""
+def stage_model(robot: Robot, obstacles: Sequence[tuple[str, Sequence[Box]]]) -> mujoco.MjModel:
+    """A model to draw, not to step. Each obstacle is its type and its boxes."""
     spec = mujoco.MjSpec.from_string(robot_mjcf(robot))
-    floor, *blocks = add_terrain(spec, terrain_boxes(obstacles))
-    colours = [COLOURS[obstacle.type] for obstacle in obstacles for _ in obstacle.boxes()]
+    floor, *blocks = add_terrain(spec, [box for _, boxes in obstacles for box in boxes])
+    colours = [COLOURS.get(kind, OTHER_COLOUR) for kind, boxes in obstacles for _ in boxes]
     for block, colour in zip(blocks, colours, strict=True):
         block.rgba = colour
-        block.group = 0 if block.pos[2] > 0 else 3  # hides the spare steps under the floor
     # Rods bridge the gaps that the collision boxes leave.
     rods = [(link.parent, link.offset) for link in robot.links[1:]]
     rods += [(f"{side}_hand", robot.link(f"{side}_hand").boxes[0][0]) for side in SIDES]

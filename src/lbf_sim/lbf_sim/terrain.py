@@ -1,8 +1,8 @@
-"""The four obstacles of the paper, each a few boxes on a flat floor; and a drop to stop at."""
+"""Obstacles, each a few boxes on a flat floor: the paper's four, a drop, and users' own."""
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -45,6 +45,7 @@ class Box:
     centre: Triple
     half_size: Triple
     yaw: float = 0.0
+    hull: tuple[Triple, ...] = ()  # a convex piece in the box's place; ±1 reaches the box's faces
 
     @property
     def quat(self) -> tuple[float, float, float, float]:
@@ -53,7 +54,14 @@ class Box:
 
     def lowered(self, by: float) -> "Box":
         x, y, z = self.centre
-        return Box((x, y, z - by), self.half_size, self.yaw)
+        return replace(self, centre=(x, y, z - by))
+
+
+class Shape(NamedTuple):
+    """A user's type of obstacle. Other heights than that in `size` stretch it upwards."""
+
+    size: Size
+    boxes: tuple[Box, ...]  # with the near edge at x 0, and the middle at y 0
 
 
 @dataclass(frozen=True)
@@ -66,14 +74,19 @@ class Obstacle:
     yaw: float
     height: float  # m: the clearance under a chair, one riser of stairs, otherwise the top
     steps: int = 4  # risers up to the crest of stairs; as many lead down again
+    shape: Shape | None = None
+
+    @property
+    def _size(self) -> Size:
+        return self.shape.size if self.shape else SIZES[self.type]
 
     @property
     def length(self) -> float:
-        return SIZES[self.type].length * (2 * self.steps - 1 if self.type == "stairs" else 1)
+        return self._size.length * (2 * self.steps - 1 if self.type == "stairs" else 1)
 
     @property
     def width(self) -> float:
-        return SIZES[self.type].width
+        return self._size.width
 
     def to_local(self, xy: Sequence[float] | Array) -> Array:
         """Points (..., 2) of the world as distance past the near edge, and left of the axis."""
@@ -90,6 +103,12 @@ class Obstacle:
 
     def boxes(self) -> list[Box]:
         """Equally many for any size of a type, so that a compiled model can be resized."""
+        if self.shape:
+            stretch = np.array([1, 1, self.height / self.shape.size.height])
+            return [
+                replace(self._box(stretch * b.centre, 2 * stretch * b.half_size), hull=b.hull)
+                for b in self.shape.boxes
+            ]
         if self.type == "chair":
             return self._chair()
         if self.type == "drop":  # the whole course stands on this deck
@@ -104,7 +123,7 @@ class Obstacle:
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return np.array([[cos, -sin], [sin, cos]])
 
-    def _box(self, centre: Triple, size: Triple) -> Box:
+    def _box(self, centre: Triple | Array, size: Triple | Array) -> Box:
         x, y = self.to_world(centre[:2]).tolist()
         return Box((x, y, centre[2]), (size[0] / 2, size[1] / 2, size[2] / 2), self.yaw)
 
@@ -165,7 +184,11 @@ def add_terrain(spec: "mujoco.MjSpec", boxes: Sequence[Box]) -> list["mujoco.Mjs
     floor = add(
         name="floor", type=kinds.mjGEOM_PLANE, size=(0, 0, 1), pos=(0, 0, floor_level(boxes))
     )
-    return [floor] + [
-        add(name=f"terrain_{i}", type=kinds.mjGEOM_BOX, pos=b.centre, size=b.half_size, quat=b.quat)
-        for i, b in enumerate(boxes)
-    ]
+    geoms = [add(name=f"terrain_{i}", pos=box.centre, quat=box.quat) for i, box in enumerate(boxes)]
+    for geom, box in zip(geoms, boxes, strict=True):
+        if box.hull:
+            spec.add_mesh(name=geom.name, uservert=np.multiply(box.hull, box.half_size).ravel())
+            geom.type, geom.meshname = kinds.mjGEOM_MESH, geom.name
+        else:
+            geom.type, geom.size = kinds.mjGEOM_BOX, box.half_size
+    return [floor, *geoms]

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_common.errors import InputError
 from lbf_description.robot import RATE_HZ, in_joint_order, load_robot
+from lbf_sim.beginning import begin
 from lbf_sim.cameras import StereoCameras
-from lbf_sim.course import draw_start, lay_out, load_course
 from lbf_sim.emulated.robot import EmulatedRobot
 from lbf_sim.frames import Frames
 from lbf_sim.plant import Plant
@@ -16,6 +17,7 @@ from lbf_sim.referee import UPRIGHT, Referee, Truth
 from lbf_sim.scene import scene_model
 from lbf_sim.settings import Settings
 from lbf_sim.terrain import terrain_boxes
+from lbf_skills.catalogue import load_catalogue
 from lbf_skills.sensed import heading, turn
 
 PUSH_FORCE = 35.0  # N on the torso: about the robot's weight
@@ -34,12 +36,15 @@ class World:
         streams = np.random.default_rng(settings.seed).spawn(7)
         placing, starting, physics, lenses, textures, self._pushes, zeros = streams
         self.robot = load_robot(settings.robot)
-        self.obstacles = lay_out(load_course(settings.course), placing)
+        catalogue = load_catalogue(settings.skills)
+        self.obstacles, start = begin(settings.course, catalogue, placing, starting)
+        if start.posture is not None and settings.robot_model:
+            raise InputError("--robot-model can only begin standing; begin the course on the floor")
         self.referee = Referee(self.obstacles, settings.time_limit)
         model_file = Path(settings.robot_model) if settings.robot_model else None
         boxes = terrain_boxes(self.obstacles)
         self.plant = Plant(self.robot, boxes, physics, model_file)
-        self.plant.place(*draw_start(starting))
+        self.plant.place(*start)
 
         self.frames: Frames | None = None
         if settings.cameras != "off":
@@ -51,7 +56,9 @@ class World:
             self.devices = EmulatedRobot(Path(settings.emulated), self.robot, zeros)
 
         self.enabled, self.stopped = True, False
-        self._applied = self._latest = self.robot.home
+        self._applied = self._latest = (
+            self.robot.home if start.posture is None else start.posture[7:]
+        )
         first = max(1, round(settings.push_time * RATE_HZ))
         self._push_ticks = range(first, first + PUSH_TICKS if settings.push_time >= 0 else 0)
         self._push: Array = np.zeros(3)

@@ -1,154 +1,100 @@
-"""A skill is a YAML file of this format, with its trained policy beside it."""
+"""The shipped skills, and those that a user's folder adds to them."""
 
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
-
-from pydantic import AfterValidator, Field, model_validator
 
 from lbf_common.errors import InputError, unknown_name
-from lbf_common.files import Section, read_yaml
-from lbf_skills.keyframes import Interpolation, Keyframes, PoseName
-from lbf_skills.landing import Landing
+from lbf_common.files import parse_yaml, validate
+from lbf_skills.poses import Pose, load_poses
+from lbf_skills.skill import Skill, Terrain
 
 SHIPPED = Path(__file__).with_name("skills")
-
-
-def _rising(span: tuple[float, float]) -> tuple[float, float]:
-    if span[0] > span[1]:
-        raise ValueError("give the smaller number first")
-    return span
-
-
-Span = Annotated[tuple[float, float], AfterValidator(_rising)]
-
-
-class Speeds(Section):
-    """The commands that a gait is trained on, and that it is held to."""
-
-    forward: Span  # m/s
-    sideways: float = Field(ge=0)  # m/s either way
-    turn: float = Field(ge=0)  # rad/s either way
-
-    @property
-    def bounds(self) -> tuple[list[float], list[float]]:
-        low, high = self.forward
-        return [low, -self.sideways, -self.turn], [high, self.sideways, self.turn]
-
-
-class Gait(Section):
-    speeds: Speeds
-    cruise: float = Field(gt=0)  # m/s that the planner asks for
-    gaze: tuple[float, float]  # rad: neck yaw and pitch that show the way ahead
-    gaze_overhead: tuple[float, float] | None = None  # and that show what it is under
-    stop_distance: float | None = Field(None, gt=0)  # m from the torso to anything in the way
-    until: Landing | None = None  # where a gait that crosses an obstacle ends
-
-
-class Entry(Section):
-    """Where the torso must be, relative to an obstacle's edge, for the skill to begin."""
-
-    edge: Literal["near", "far"]
-    backwards: bool = False  # with its back to the edge
-    distance: Span  # m before the edge; negative is past it
-    offset: float | None = Field(None, gt=0)  # m either side of its middle; anywhere if left out
-    angle_deg: float | None = Field(None, gt=0)  # either side of square
-    height: Span | None = None  # m; the obstacles that the skill is fit for
-    gaze: tuple[float, float] | None = None  # rad: neck yaw and pitch that show the edge from here
-
-
-class Terrain(Section):
-    """The obstacle that the skill trains beside. `entry` says where it stands and how high."""
-
-    type: str
-    height: float = Field(gt=0)  # m; the one that the keyframes were made for
-
-
-class Turn(Section):
-    """A motion made of a gait's own cycle, repeated while it turns on the spot."""
-
-    gait: str
-    angle_deg: float = Field(ge=-360, le=360)  # to the left
-    cycles: int = Field(ge=2, le=100)
-    pivot: float = Field(0.0, ge=-0.2, le=0.2)  # m ahead of the torso
-
-
-class Training(Section):
-    steps: int = Field(default=4_000_000, gt=0)
-    polish: int = Field(default=0, ge=0)  # of those, the last, on the bridge's slower physics
-    residual: list[Literal["waist", "leg", "arm"]] = [
-        "waist",
-        "leg",
-        "arm",
-    ]  # joints it corrects
-    rewards: dict[str, float] = {}  # weights, where they differ from the defaults
-    randomise: bool = True  # false only to measure what randomisation is worth
-
-
-class Skill(Section):
-    version: Literal[1]
-    kind: Literal["gait", "transition", "terrain", "recovery"]
-    start: PoseName
-    end: PoseName
-    gait: Gait | None = None
-    entry: Entry | None = None
-    terrain: Terrain | None = None
-    then: str | None = None  # a skill that always follows
-    training: Training = Training()
-    interpolation: Interpolation = "smooth"
-    turn: Turn | None = None
-    keyframes: Keyframes = []  # for a gait, one cycle on the spot, beginning and ending at rest
-
-    @property
-    def head_force(self) -> float:
-        """N that the terrain may put on the head. A fallen robot's head is already on the floor."""
-        return 30.0 if self.kind == "recovery" else 0.0
-
-    @property
-    def begins_midway(self) -> bool:
-        """It takes over on an obstacle, wherever the skill before it stops."""
-        return bool(self.terrain and not self.entry)
-
-    @model_validator(mode="after")
-    def _consistent(self) -> "Skill":
-        if bool(self.keyframes) == bool(self.turn):
-            raise ValueError("give either `keyframes` or `turn`")
-        if (self.kind == "gait") != bool(self.gait and not self.gait.until):
-            raise ValueError("a `gait` section with no `until` goes with `kind: gait`, and only so")
-        if self.gait and not (self.terrain if self.gait.until else self.gait.stop_distance):
-            raise ValueError("a gait needs a `stop_distance`, or else `until` and a `terrain`")
-        if self.gait and self.start != self.end:
-            raise ValueError("a gait must start and end in the same pose")
-        if self.terrain and not (self.entry or self.gait):
-            raise ValueError("`terrain` needs an `entry`, which says where it stands")
-        return self
+SUFFIXES = (".yaml", ".yml")
+CLASSIFIER = "classifier"  # a folder's classifier is kept under this name, so no skill has it
 
 
 class Catalogue(dict[str, Skill]):
-    """The skills of one folder, by name."""
+    """Skills by name. Each has been given the poses, shape and cycle that it takes from others."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__((p.stem, read_yaml(p, Skill)) for p in sorted(folder.glob("*.yaml")))
+    def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
-        for name, skill in self.items():
-            if skill.then and skill.then not in self:
-                problem = unknown_name("skill", skill.then, self)
-                raise InputError(f"{folder / name}.yaml: then: {problem}")
-            if skill.turn:
-                gaits = {other: s.keyframes for other, s in self.items() if s.gait}
-                if skill.turn.gait not in gaits:
-                    problem = unknown_name("gait", skill.turn.gait, gaits)
-                    raise InputError(f"{folder / name}.yaml: turn: {problem}")
-                self[name] = skill.model_copy(update={"keyframes": gaits[skill.turn.gait]})
-            if skill.begins_midway and not any(self[other].entry for other in self.before(name)):
-                raise InputError(
-                    f"{folder / name}.yaml: give an `entry`, or follow a skill that has one"
-                )
+        own = _read_folder(folder) if folder else {}
+        disabled = {path.stem for path in folder.glob("*.disabled")} if folder else set()
+        # The user's come first, and so win where two skills would do.
+        found = {n: both for n, both in (own | _shipped() | own).items() if n not in disabled}
+        super().__init__((name, skill) for name, (_, skill) in found.items())
+        self.files = {name: path for name, (path, _) in found.items()}
+        self.own = [name for name in own if name in self]
+        self.terrains: dict[str, Terrain] = {}  # the new types
+        self._poses: dict[str, Pose] = {}
+        for step in (self._collect, self._complete):
+            for name in self:
+                try:
+                    step(name)
+                except ValueError as error:
+                    raise InputError(f"{self.files[name]}: {error}") from error
+        self.poses = load_poses().adding(self._poses)
 
     def __missing__(self, name: str) -> Skill:
         raise InputError(unknown_name("skill", name, self))
 
+    def _collect(self, name: str) -> None:
+        skill = self[name]
+        for key, pose in skill.poses.items():
+            if key in load_poses().by_name or self._poses.setdefault(key, pose) != pose:
+                raise ValueError(f"poses: there is already a pose {key!r}; choose another name")
+            load_poses().adding(self._poses).check_distinct()
+        if (terrain := skill.terrain) and terrain.has_shape:
+            mesh = terrain.mesh and str(self.files[name].parent / terrain.mesh)
+            terrain = terrain.model_copy(update={"mesh": mesh})
+            if self.terrains.setdefault(terrain.type, terrain) != terrain:
+                raise ValueError(f"terrain: another skill gives {terrain.type!r} its shape already")
+
+    def _complete(self, name: str) -> None:
+        skill = self[name].model_copy(update={"poses": self._poses})
+        named = {"start": skill.start, "end": skill.end}
+        named |= {f"keyframes[{i}].pose": k.pose for i, k in enumerate(skill.keyframes) if k.pose}
+        known = [*load_poses().by_name, *self._poses]
+        for field, pose in named.items():
+            if pose not in known:
+                raise ValueError(f"{field}: {unknown_name('pose', pose, known)}")
+        if skill.then and skill.then not in self:
+            raise ValueError(f"then: {unknown_name('skill', skill.then, self)}")
+        if skill.turn:
+            gaits = {other: s.keyframes for other, s in self.items() if s.gait}
+            if skill.turn.gait not in gaits:
+                raise ValueError(f"turn: {unknown_name('gait', skill.turn.gait, gaits)}")
+            skill = skill.model_copy(update={"keyframes": gaits[skill.turn.gait]})
+        if skill.terrain and (shaped := self.terrains.get(skill.terrain.type)):
+            if skill.terrain.height != shaped.height:
+                raise ValueError(
+                    f"terrain: {shaped.type!r} is drawn for a height of {shaped.height}"
+                )
+            skill = skill.model_copy(update={"terrain": shaped})
+        if skill.begins_midway and not any(self[other].entry for other in self.before(name)):
+            raise ValueError("give an `entry`, or follow a skill that has one")
+        self[name] = skill
+
     def policy_path(self, name: str) -> Path:
-        return self.folder / f"{name}.onnx"
+        """In the user's folder, unless the skill is a shipped one that has no policy there."""
+        if self.folder and ((path := self.folder / f"{name}.onnx").exists() or name in self.own):
+            return path
+        return SHIPPED / f"{name}.onnx"
+
+    def sources(self) -> list[Path]:
+        """The user's files that a result depends on."""
+        policies = self.folder.glob("*.onnx") if self.folder else ()
+        meshes = [Path(terrain.mesh) for terrain in self.terrains.values() if terrain.mesh]
+        return sorted([*self.files.values(), *policies, *meshes])
+
+    def leaving(self, obstacle: str) -> str | None:
+        """The skill that gets off an obstacle that no skill gets onto, if this is one."""
+        entries = {
+            name: skill.entry
+            for name, skill in self.items()
+            if skill.terrain and skill.entry and skill.terrain.type == obstacle
+        }
+        return next(iter(entries), None) if all(e.on_top for e in entries.values()) else None
 
     def before(self, name: str) -> list[str]:
         """The skills that `name` always follows."""
@@ -174,8 +120,26 @@ class Catalogue(dict[str, Skill]):
 
 
 def load_catalogue(folder: Path | str | None = None) -> Catalogue:
-    """The skills in `folder`, or else the shipped ones."""
-    catalogue = Catalogue(Path(folder or SHIPPED))
-    if not catalogue:
-        raise InputError(f"{folder}: no skills here; expected a folder of NAME.yaml and NAME.onnx")
-    return catalogue
+    """The shipped skills, with those in `folder` added or put in their place."""
+    if folder and not Path(folder).expanduser().is_dir():
+        raise InputError(f"{folder}: no such folder; expected one with NAME.yaml and NAME.onnx")
+    return Catalogue(Path(folder).expanduser() if folder else None)
+
+
+@cache
+def _shipped() -> dict[str, tuple[Path, Skill]]:
+    return _read_folder(SHIPPED)
+
+
+def _read_folder(folder: Path) -> dict[str, tuple[Path, Skill]]:
+    skills: dict[str, tuple[Path, Skill]] = {}
+    for path in sorted(folder.glob("[!.]*")):
+        if path.suffix.lower() not in SUFFIXES:
+            continue
+        data = parse_yaml(path)
+        if isinstance(data, dict) and "obstacles" in data:  # a course
+            continue
+        if path.stem in (CLASSIFIER, *skills):
+            raise InputError(f"{path}: the name {path.stem!r} is taken; rename the file")
+        skills[path.stem] = path, validate(data, Skill, str(path))
+    return skills

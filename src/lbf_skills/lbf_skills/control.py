@@ -13,8 +13,8 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_common.files import Section
 from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK
-from lbf_skills.catalogue import Speeds
 from lbf_skills.sensed import Sensed, wrap, yaw_between
+from lbf_skills.skill import Speeds
 
 NECK = GROUPS["neck"]
 MAX_JOINT_STEP = 0.16  # rad a tick: just above the fastest servo

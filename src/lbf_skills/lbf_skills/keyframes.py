@@ -6,19 +6,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from lbf_common.errors import unknown_name
 from lbf_common.files import Section
-from lbf_skills.poses import JointAngles, load_poses
+from lbf_skills.poses import JointAngles
 
 MAX_SECONDS = 600.0
 Metres = Annotated[float, Field(ge=-10, le=10)]
-
-
-def _known_pose(name: str) -> str:
-    if name not in load_poses().by_name:
-        raise ValueError(unknown_name("pose", name, load_poses().by_name))
-    return name
-
-
-PoseName = Annotated[str, AfterValidator(_known_pose)]
 
 
 class Point(Section):
@@ -47,7 +38,7 @@ class Keyframe(Section):
 
     time: float = Field(ge=0, le=MAX_SECONDS)  # s; arrival
     name: str = ""
-    pose: PoseName | None = None
+    pose: str | None = None
     like: str | None = None  # an earlier keyframe
     mirror: str | None = None  # an earlier keyframe, left for right
     joints: JointAngles = {}

@@ -1,15 +1,14 @@
 """A policy is one ONNX file: the network, with its `PolicySpec` as JSON in the metadata."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
-from lbf_common.files import validate
-from lbf_common.networks import open_network
+from lbf_common.networks import open_network, read_metadata
 from lbf_description.robot import JOINTS, RATE_HZ, Robot
+from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import PolicySpec
 
 METADATA_KEY = "lbf_policy"
@@ -21,11 +20,7 @@ class Policy:
 
     def __init__(self, path: Path, robot: Robot) -> None:
         self._session = open_network(path)
-        try:
-            stored = json.loads(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
-        except (KeyError, ValueError) as error:
-            raise InputError(f"{path}: not an lbf policy; make one with `lbf train`") from error
-        self.spec = spec = validate(stored, PolicySpec, str(path))
+        self.spec = spec = read_metadata(self._session, path, METADATA_KEY, PolicySpec)
 
         if robot.variant not in spec.robots:
             trained = ", ".join(spec.robots)
@@ -61,3 +56,12 @@ class Policy:
 
     def __call__(self, observation: Array) -> Array:
         return np.asarray(self._session.run(None, {INPUT: observation})[0])
+
+
+def load_policy(catalogue: Catalogue, name: str, robot: Robot) -> Policy:
+    if not (path := catalogue.policy_path(name)).exists():
+        raise InputError(f"{path}: missing; make it with `lbf train {name} --skills DIR --adopt`")
+    policy = Policy(path, robot)
+    if policy.spec.skill != name:
+        raise InputError(f"{path}: holds the skill {policy.spec.skill!r}; expected {name!r}")
+    return policy

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
@@ -48,7 +48,7 @@ def attitude_of(yaw_deg: float, pitch_deg: float, roll_deg: float) -> Rotation:
 class Pose(Section):
     pitch_deg: float = 0.0
     roll_deg: float = 0.0
-    tilt_tolerance_deg: float
+    tilt_tolerance_deg: float = Field(gt=0, le=90)
     joints: JointAngles = {}  # rad; those left out are at zero
     joint_tolerance: JointAngles = {}  # rad; those left out may be anywhere
     fallen: bool = False  # the robot gets here only by accident
@@ -69,6 +69,16 @@ class Poses:
         self._tilt_tolerance = np.radians([pose.tilt_tolerance_deg for pose in listed])
         self._joints = np.array([self.joints(name) for name in poses])
         self._tolerance = np.array([with_angles(anywhere, pose.joint_tolerance) for pose in listed])
+
+    def adding(self, more: dict[str, Pose]) -> "Poses":
+        """They come after the present ones, but before those of a fall, which fit very much."""
+        both = sorted((self.by_name | more).items(), key=lambda item: item[1].fallen)
+        return Poses(dict(both)) if more else self
+
+    def check_distinct(self) -> None:
+        for name, gravity, joints in zip(self.by_name, self._gravity, self._joints, strict=True):
+            if (other := self.recognise(gravity, joints)) != name:
+                raise ValueError(f"poses: {name} would pass for {other}; make them differ more")
 
     def joints(self, name: str) -> Array:
         return with_angles(np.zeros(len(JOINTS)), self.by_name[name].joints)

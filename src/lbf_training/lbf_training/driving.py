@@ -5,9 +5,9 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.robot import load_robot
 from lbf_sim.fleet import Fleet
-from lbf_skills.catalogue import Gait
 from lbf_skills.control import NECK
 from lbf_skills.sensed import turn, wrap
+from lbf_skills.skill import Gait
 
 HOLD_TICKS = (60, 180)
 # Share of commands, then the factors on forward, sideways and turning speed.

@@ -9,7 +9,6 @@ from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_sim.referee import HEAD_FORCE
 from lbf_skills.landing import LandingSense
-from lbf_skills.poses import load_poses
 from lbf_training.driving import CROSSING_SLACK, CrossingDriver
 from lbf_training.environment import END_HOLD_TICKS
 from lbf_training.rollout import Network, Rollout, States
@@ -50,7 +49,7 @@ def run_trials(rollout: Rollout, starts: States, network: Network | None) -> Tri
         at_limit += TICK * (np.abs(fleet.torques) > AT_LIMIT)
 
     speed_error, turn_error = np.mean(errors, axis=0)
-    success = load_poses().fit(skill.end, rollout.truth.gravity, rollout.truth.joints)
+    success = skill.known_poses.fit(skill.end, rollout.truth.gravity, rollout.truth.joints)
     success &= np.linalg.norm(fleet.qvel[:, :3], axis=1) < AT_REST
     if skill.kind != "recovery":
         success &= forces[:, 1] <= HEAD_FORCE

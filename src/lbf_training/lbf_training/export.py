@@ -1,42 +1,24 @@
-"""From a motion and a network to a policy file."""
+"""The files that training writes: checkpoints, and networks as ONNX."""
 
+import io
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import onnx
 import torch
 
 from lbf_common.files import write_atomic
-from lbf_description.robot import GROUPS, JOINTS, VARIANTS, load_robot
-from lbf_skills.catalogue import Skill
-from lbf_skills.control import PolicySpec, Reference
-from lbf_skills.motion import Motion
+from lbf_motion.policies import OPSET
+from lbf_skills.control import PolicySpec
 from lbf_skills.policy_file import INPUT, METADATA_KEY, OUTPUT
 
-GAIT_BUMPS, ONE_SHOT_BUMPS = 8, 24
-DECIMALS = 5  # training runs on the rounded reference too, so the file loses nothing
 
-
-def policy_spec(name: str, skill: Skill, motion: Motion) -> PolicySpec:
-    qpos = np.round(motion.qpos, DECIMALS)
-    spec = PolicySpec(
-        skill=name,
-        robots=list(VARIANTS),
-        gains=load_robot().servos.gain.tolist(),
-        speeds=skill.gait.speeds if skill.gait else None,
-        residual_joints=[j for group in skill.training.residual for j in JOINTS[GROUPS[group]]],
-        phase_bumps=GAIT_BUMPS if skill.gait else ONE_SHOT_BUMPS,
-        reference=Reference(
-            commands=np.round(motion.commands, DECIMALS).tolist(),
-            joints=qpos[:, 7:].tolist(),
-            positions=qpos[:, :3].tolist(),
-            quaternions=qpos[:, 3:7].tolist(),
-            stride=np.round(motion.stride, DECIMALS).tolist() if skill.gait else [],
-        ),
-    )
-    return spec.model_copy(update={"observation": spec.layout()})
+def save_checkpoint(state: dict[str, Any], path: Path) -> None:
+    buffer = io.BytesIO()
+    torch.save(state, buffer)
+    write_atomic(path, buffer.getvalue())
 
 
 def export_policy(network: torch.nn.Module, spec: PolicySpec, path: Path) -> None:
@@ -55,12 +37,12 @@ def write_onnx(
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         program = torch.onnx.export(
-            network.eval(),
+            network.cpu().eval(),
             (example,),
             input_names=ports[:1],
             output_names=ports[1:],
             dynamic_shapes=({0: "batch"},),
-            opset_version=18,
+            opset_version=OPSET,
             verbose=False,
         )
     assert program is not None

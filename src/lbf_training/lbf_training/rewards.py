@@ -9,7 +9,7 @@ from lbf_common.arrays import Array
 from lbf_common.errors import InputError, unknown_name
 from lbf_description.robot import GROUPS
 from lbf_motion.repair import GENTLE_FORCE
-from lbf_skills.catalogue import Skill
+from lbf_skills.skill import Skill
 
 GROUP_WEIGHTS = {"leg": 0.45, "arm": 0.45, "neck": 0.0, "waist": 0.1}  # no action moves the neck
 

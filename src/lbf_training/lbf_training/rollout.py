@@ -14,10 +14,10 @@ from lbf_sim.fleet import FastFleet, FineFleet, Fleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.sensors import Sensors
 from lbf_sim.terrain import Box, Ground
-from lbf_skills.catalogue import Skill
 from lbf_skills.control import Controller, PolicySpec
 from lbf_skills.landing import rise
 from lbf_skills.sensed import heading, turn, wrap, yaw_between
+from lbf_skills.skill import Skill
 from lbf_training.driving import CrossingDriver, RandomDriver
 
 Network = Callable[[Array], Array]

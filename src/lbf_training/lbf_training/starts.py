@@ -9,16 +9,17 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, load_robot
+from lbf_sim.fleet import Fleet
 from lbf_sim.terrain import Box
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED, PolicySpec
 from lbf_skills.policy_file import Policy
-from lbf_skills.poses import load_poses
 from lbf_skills.sensed import angle_between, turn
 from lbf_training.evaluation import STOP_TICKS, run_trials
 from lbf_training.rollout import Rollout, States, random_fleet
 
 JOINT_SCATTER = 0.03  # rad
+SETTLE_TICKS = 15
 TRAVEL_TICKS = 60  # that a gait runs before it stops
 FEWEST_RUNS, MOST_RUNS = 4, 128
 KNOCK_NEWTONS, KNOCK_TICKS, FALL_TICKS = (20.0, 45.0), 10, 90
@@ -55,12 +56,23 @@ def set_up(
 ) -> SetUp:
     """Random robots beside the skill's obstacle, in states that the skills before it leave."""
     skill, terrains = catalogue[name], list[Sequence[Box]]()
+    starts: States | None
     if skill.begins_midway:
         starts, terrains = _midway(catalogue, catalogue.staged_by(name), size, rng)
     else:
         starts = _handovers(catalogue, name, spec, size, rng)
     fleet = random_fleet(skill, size, rng, fine, terrains, threads)
-    return SetUp(Rollout(skill, spec, fleet, rng), starts)
+    return SetUp(
+        Rollout(skill, spec, fleet, rng), starts or _settled(fleet, first_frame(spec, size, rng))
+    )
+
+
+def _settled(fleet: Fleet, states: States) -> States:
+    """Put down and let go, so that the bump of that is not counted against the skill."""
+    fleet.reset(np.arange(fleet.size), states.qpos)
+    for _ in range(SETTLE_TICKS):
+        fleet.step(states.targets)
+    return States(fleet.qpos.copy(), fleet.qvel.copy(), states.targets)
 
 
 def from_rest(catalogue: Catalogue, spec: PolicySpec, size: int, rng: np.random.Generator) -> SetUp:
@@ -87,14 +99,14 @@ def _leading_to(catalogue: Catalogue, name: str) -> list[str]:
 
 def _handovers(
     catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator
-) -> States:
+) -> States | None:
     """`count` states that trained skills leave in this one's start pose, by ending or by falling.
 
-    While there are no such skills, its own first frame stands in.
+    None while there are no such skills.
     """
     start = catalogue[name].start
     before = [(other, False) for other in _leading_to(catalogue, name)]
-    if load_poses().by_name[start].fallen:
+    if catalogue.poses.by_name[start].fallen:
         before += [(other, True) for other in catalogue if catalogue[other].kind == "gait"]
     before = [(other, knock) for other, knock in before if catalogue.policy_path(other).exists()]
     first = Rotation.from_quat(spec.reference.quaternions[0], scalar_first=True).as_matrix()
@@ -103,11 +115,11 @@ def _handovers(
         runs = -(-min(count, MOST_RUNS) // len(before))
         runs = max(FALLS_PER_START * runs, FEWEST_FALLS) if knock else runs
         rollout, passed = _run(catalogue, other, runs, knock, rng)
-        there = load_poses().fit(start, rollout.truth.gravity, rollout.truth.joints)
+        there = catalogue.poses.fit(start, rollout.truth.gravity, rollout.truth.joints)
         passed &= np.linalg.norm(rollout.truth.body_rate, axis=1) < STILL_RATE
         ends.append(rollout.states(like=first).pick(there & passed))
     if not sum(len(states.qpos) for states in ends):
-        return first_frame(spec, count, rng)
+        return None
     pool = States.join(ends)
     return pool.pick(np.resize(rng.permutation(len(pool.qpos)), count))
 

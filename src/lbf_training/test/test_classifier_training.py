@@ -1,39 +1,46 @@
 import numpy as np
 import pytest
+import torch
 
-from lbf_classifier.model import SHAPE, Classifier
+from lbf_classifier.model import SHAPE, SHIPPED, Classifier
 from lbf_training.classifier import frames, learning, scoring
 from lbf_training.classifier.frames import HELD_OUT, TRAINING, Frames
+from lbf_training.classifier.resnet import pretrained
+from lbf_training.classifier.situations import SKILLS
 
 
-def brightness_run(stream, seed, run):
+def brightness(seed, count):
     """A task that takes moments to learn, with one class far more common than the rest."""
-    rng = np.random.default_rng([stream, seed, run])
-    labels = rng.choice(5, 96, p=[0.6, 0.1, 0.1, 0.1, 0.1])
-    images = rng.normal(labels.reshape(-1, 1, 1, 1, 1) / 4, 0.05, (96, 2, *SHAPE))
-    return Frames(images.astype(np.float16), labels)
+    rng = np.random.default_rng(seed)
+    labels = rng.choice(5, count, p=[0.6, 0.1, 0.1, 0.1, 0.1])
+    images = rng.normal(labels.reshape(-1, 1, 1, 1, 1) / 4, 0.05, (count, 2, *SHAPE))
+    return Frames(images.astype(np.float16), np.array(SKILLS)[labels])
 
 
 @pytest.mark.slow
 def test_an_interrupted_training_ends_in_the_same_working_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(learning, "record", brightness_run)
-    whole = learning.train(tmp_path / "whole", runs=4, epochs=16)
+    def learn(name):
+        recipe, out = learning.Recipe(0, 16, 4e-3), tmp_path / f"{name}.onnx"
+        learning.learn(brightness(0, 384), SKILLS, recipe, 0, out.with_suffix(".pt"), out)
+        return out
 
     def interrupted(steps, title, **_):
         yield from steps[:4]
-        if title == "learning":
-            raise KeyboardInterrupt
+        raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(learning, "track", interrupted)
-        learning.train(tmp_path / "resumed", runs=4, epochs=16)
-    monkeypatch.setattr(learning, "record", None)  # nothing is recorded twice
-    resumed = learning.train(tmp_path / "resumed", runs=4, epochs=16)
+        learn("resumed")
+    assert (resumed := learn("resumed")).read_bytes() == learn("whole").read_bytes()
+    assert np.trace(scoring.count(Classifier(resumed), brightness(1, 100), SKILLS)[0]) > 95
 
-    assert resumed.read_bytes() == whole.read_bytes()
-    images, labels = brightness_run(HELD_OUT, 0, 0)
-    chosen = Classifier(resumed).probabilities(images[:, 0].astype(np.float32)).argmax(axis=1)
-    assert (chosen == labels).mean() > 0.95
+
+def test_fine_tuning_begins_as_the_shipped_classifier():
+    images = np.random.default_rng(0).random((4, *SHAPE), np.float32)
+    with torch.no_grad():
+        logits = pretrained(SHIPPED, len(SKILLS) + 1).eval()(torch.from_numpy(images))
+    expected = Classifier().probabilities(images)
+    assert logits[:, :-1].softmax(1).numpy() == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.slow
@@ -47,7 +54,7 @@ def test_held_out_runs_differ_from_training_runs_of_the_same_seed(monkeypatch):
 
 def test_mean_recall_weighs_every_skill_that_came_up_equally():
     confusion = [[90, 10, 0, 0], [1, 1, 0, 0], [0, 0, 5, 0], [0, 0, 0, 0]]
-    score = scoring.summarise([[confusion, confusion]] * 2)["depth"]["stereo"]
+    score = scoring.summarise([[confusion, confusion]] * 2, SKILLS[:4])["depth"]["stereo"]
     assert score["confusion"][0] == [180, 20, 0, 0]
     assert score["recall"] == [0.9, 0.5, 1.0, None]
     assert score["mean_recall"] == pytest.approx(0.8)

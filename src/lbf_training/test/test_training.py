@@ -9,13 +9,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from lbf_common.errors import InputError
 from lbf_description.robot import load_robot
 from lbf_motion.interpolation import interpolate
+from lbf_motion.policies import policy_spec
 from lbf_motion.staging import at_height
 from lbf_skills.catalogue import SHIPPED, load_catalogue
 from lbf_skills.policy_file import Policy
 from lbf_training import rewards
 from lbf_training.environment import Environment
 from lbf_training.evaluation import run_trials
-from lbf_training.export import export_policy, policy_spec
+from lbf_training.export import export_policy
 from lbf_training.learner import ENVIRONMENTS, HORIZON, Learner
 from lbf_training.rollout import Rollout, random_fleet
 from lbf_training.run import train_skill

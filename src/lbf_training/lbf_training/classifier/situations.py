@@ -1,7 +1,7 @@
 """Where the robot stands among obstacles for each frame, and the skill that this calls for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_description.cameras import camera_in_torso
 from lbf_description.robot import load_robot
+from lbf_sim.beginning import placed
 from lbf_sim.terrain import MAX_STEPS, SIZES, Obstacle
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.sensed import heading, wrap
@@ -19,6 +20,7 @@ SKILLS = (
     *("walk", "get_down", "crawl", "get_up"),
     *("climb_wall", "climb_platform", "rotate", "climb_stairs"),
 )
+Calls = Mapping[str, tuple[str, float]]
 # What an upright robot should do, and from how many metres before the obstacle.
 CALLS = {
     "chair": ("get_down", 0.75),
@@ -65,12 +67,13 @@ class Lane(NamedTuple):
     y: float
     length: float  # of the obstacles that it opens with
     obstacles: list[Obstacle]
+    shares: tuple[float, float]  # of an upright and of a crawling robot's frames
 
 
 def lay_out(rng: np.random.Generator) -> list[Lane]:
     """Short courses along x, side by side, most of them with one more obstacle at random."""
     lanes = []
-    for index, (types, *_) in enumerate(LANES):
+    for index, (types, upright, low) in enumerate(LANES):
         y, length, obstacles = index * LANE_SPACING, 0.0, list[Obstacle]()
         for kind in types:
             level = obstacles and kind == "platform"
@@ -82,7 +85,7 @@ def lay_out(rng: np.random.Generator) -> list[Lane]:
             kind = str(rng.choice(list(HEIGHTS)))
             place = (length + rng.uniform(*GAPS), y + rng.normal(0, 0.05), rng.normal(0, 0.1))
             obstacles.append(Obstacle(kind, *place, _height(kind, rng)))
-        lanes.append(Lane(y, length, obstacles))
+        lanes.append(Lane(y, length, obstacles, (upright, low)))
     return lanes
 
 
@@ -104,7 +107,7 @@ def _is_upright(qpos: Array) -> bool:
 def situate(posture: Array, lanes: Sequence[Lane], rng: np.random.Generator) -> Array:
     """The same height, tilt and limbs somewhere in a lane, with a gaze that the planner uses."""
     upright = _is_upright(posture)
-    lane = lanes[rng.choice(len(lanes), p=[up if upright else low for _, up, low in LANES])]
+    lane = lanes[rng.choice(len(lanes), p=[lane.shares[not upright] for lane in lanes])]
     first, ground = lane.obstacles[0].type if lane.obstacles else "", 0.0
     if first == "platform" and rng.random() < ON_TOP[not upright]:
         x, ground = rng.uniform(0.1, lane.length - 0.2), lane.obstacles[0].height
@@ -116,11 +119,8 @@ def situate(posture: Array, lanes: Sequence[Lane], rng: np.random.Generator) -> 
     else:
         x = rng.uniform(-0.4, lane.length + 0.25) if first == "chair" else -rng.uniform(0.35, 1.0)
         y, yaw = rng.normal(0, (0.025, 0.1))
-    turn = Rotation.from_euler("z", yaw - heading(_attitude(posture)))
-    attitude = turn * Rotation.from_quat(posture[3:7], scalar_first=True)
-    qpos = np.r_[
-        x, lane.y + y, posture[2] + ground, attitude.as_quat(scalar_first=True), posture[7:]
-    ]
+    qpos = placed(posture, x, lane.y + y, yaw - heading(_attitude(posture)))
+    qpos[2] += ground
     qpos[7:9] = _gaze("walk" if upright else "crawl", -x if upright else CLOSE * (ground > 0), rng)
     return qpos
 
@@ -146,7 +146,7 @@ def _gaze(skill: str, distance: float, rng: np.random.Generator) -> Array:
     return np.asarray(rng.normal(gaze, 0.07).clip(robot.lower[:2], robot.upper[:2]))
 
 
-def label(qpos: Array, obstacles: Sequence[Obstacle]) -> str:
+def label(qpos: Array, obstacles: Sequence[Obstacle], calls: Calls = CALLS) -> str:
     attitude = _attitude(qpos)
     chairs = [obstacle for obstacle in obstacles if obstacle.type == "chair"]
     platforms = [obstacle for obstacle in obstacles if obstacle.type == "platform"]
@@ -154,7 +154,7 @@ def label(qpos: Array, obstacles: Sequence[Obstacle]) -> str:
         if _on(platforms, qpos[:2]):
             return "walk"
         ahead = [o for o in obstacles if _faces(o, qpos[:2], float(heading(attitude)))]
-        return _call(min(ahead, key=lambda o: o.x), qpos[:2]) if ahead else "walk"
+        return _call(min(ahead, key=lambda o: o.x), qpos[:2], calls) if ahead else "walk"
     onwards = qpos[:2] + np.array([BRINK_CALL, 0.0])
     if _on(platforms, qpos[:2]) and not _on(platforms, onwards):
         return "rotate"
@@ -175,9 +175,9 @@ def _faces(obstacle: Obstacle, torso: Array, facing: float) -> bool:
     return bool(past < 0 and abs(left) < CALLING_OFFSET and squarely)
 
 
-def _call(obstacle: Obstacle, torso: Array) -> str:
-    skill, reach = CALLS[obstacle.type]
-    too_high = obstacle.type != "chair" and obstacle.height > HIGHEST_WALL
+def _call(obstacle: Obstacle, torso: Array, calls: Calls) -> str:
+    skill, reach = calls[obstacle.type]
+    too_high = obstacle.type != "chair" and not obstacle.shape and obstacle.height > HIGHEST_WALL
     return skill if -obstacle.to_local(torso)[0] < reach and not too_high else "walk"
 
 

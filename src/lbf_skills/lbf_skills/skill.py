@@ -1,0 +1,159 @@
+"""The format of a skill's YAML file."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, model_validator
+
+from lbf_common.files import Section
+from lbf_skills.keyframes import Interpolation, Keyframes
+from lbf_skills.landing import Landing
+from lbf_skills.poses import Pose, Poses, load_poses
+
+MAX_PIECES = 64  # of one obstacle
+
+
+def _rising(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] > span[1]:
+        raise ValueError("give the smaller number first")
+    return span
+
+
+Span = Annotated[tuple[float, float], AfterValidator(_rising)]
+
+
+class Speeds(Section):
+    """The commands that a gait is trained on, and that it is held to."""
+
+    forward: Span  # m/s
+    sideways: float = Field(ge=0)  # m/s either way
+    turn: float = Field(ge=0)  # rad/s either way
+
+    @property
+    def bounds(self) -> tuple[list[float], list[float]]:
+        low, high = self.forward
+        return [low, -self.sideways, -self.turn], [high, self.sideways, self.turn]
+
+
+class Gait(Section):
+    speeds: Speeds
+    cruise: float = Field(gt=0)  # m/s that the planner asks for
+    gaze: tuple[float, float]  # rad: neck yaw and pitch that show the way ahead
+    gaze_overhead: tuple[float, float] | None = None  # and that show what it is under
+    stop_distance: float | None = Field(None, gt=0)  # m from the torso to anything in the way
+    until: Landing | None = None  # where a gait that crosses an obstacle ends
+
+
+class Entry(Section):
+    """Where the torso must be, relative to an obstacle's edge, for the skill to begin."""
+
+    edge: Literal["near", "far"]
+    backwards: bool = False  # with its back to the edge
+    distance: Span  # m before the edge; negative is past it
+    offset: float | None = Field(None, gt=0)  # m either side of its middle; anywhere if left out
+    angle_deg: float | None = Field(None, gt=0)  # either side of square
+    height: Span | None = None  # m; the obstacles that the skill is fit for
+    gaze: tuple[float, float] | None = None  # rad: neck yaw and pitch that show the edge from here
+
+    @property
+    def on_top(self) -> bool:
+        return self.edge == "far" and self.distance[0] > 0
+
+
+class Block(Section):
+    """From where to where a box reaches, in metres: across the obstacle, to the left, and up."""
+
+    x: Span
+    y: Span
+    z: Span
+
+
+class Terrain(Section):
+    """The obstacle that the skill trains beside. `entry` says where it stands and how high."""
+
+    type: str
+    height: float = Field(gt=0)  # m; the one that the keyframes were made for
+    # A new type is given its shape by one of these, in any one skill of the folder.
+    boxes: list[Block] = Field([], max_length=MAX_PIECES)
+    mesh: str = ""  # a file beside the skill's
+    scale: float = Field(1.0, gt=0)  # metres in a unit of the mesh
+
+    @property
+    def has_shape(self) -> bool:
+        return bool(self.boxes or self.mesh)
+
+    @model_validator(mode="after")
+    def _one_shape(self) -> "Terrain":
+        if self.boxes and (self.mesh or self.scale != 1):
+            raise ValueError("give either `boxes`, or `mesh` and its `scale`")
+        if any(low == high for box in self.boxes for low, high in (box.x, box.y, box.z)):
+            raise ValueError("a box has no thickness")
+        if self.boxes and min(box.z[0] for box in self.boxes) != 0:
+            raise ValueError("the obstacle stands on the floor, so its lowest box begins at z 0")
+        return self
+
+
+class Turn(Section):
+    """A motion made of a gait's own cycle, repeated while it turns on the spot."""
+
+    gait: str
+    angle_deg: float = Field(ge=-360, le=360)  # to the left
+    cycles: int = Field(ge=2, le=100)
+    pivot: float = Field(0.0, ge=-0.2, le=0.2)  # m ahead of the torso
+
+
+class Training(Section):
+    steps: int = Field(default=4_000_000, gt=0)
+    polish: int = Field(default=0, ge=0)  # of those, the last, on the bridge's slower physics
+    residual: list[Literal["waist", "leg", "arm"]] = [
+        "waist",
+        "leg",
+        "arm",
+    ]  # joints it corrects
+    rewards: dict[str, float] = {}  # weights, where they differ from the defaults
+    randomise: bool = True  # false only to measure what randomisation is worth
+
+
+class Skill(Section):
+    version: Literal[1]
+    kind: Literal["gait", "transition", "terrain", "recovery", "manual"]  # manual: only if asked
+    start: str
+    end: str
+    gait: Gait | None = None
+    entry: Entry | None = None
+    terrain: Terrain | None = None
+    poses: dict[str, Pose] = {}  # new ones, for any skill of the folder
+    then: str | None = None  # a skill that always follows
+    training: Training = Training()
+    interpolation: Interpolation = "smooth"
+    turn: Turn | None = None
+    keyframes: Keyframes = []  # for a gait, one cycle on the spot, beginning and ending at rest
+
+    @property
+    def known_poses(self) -> Poses:
+        return load_poses().adding(self.poses)
+
+    @property
+    def head_force(self) -> float:
+        """N that the terrain may put on the head. A fallen robot's head is already on the floor."""
+        return 30.0 if self.kind == "recovery" else 0.0
+
+    @property
+    def begins_midway(self) -> bool:
+        """It takes over on an obstacle, wherever the skill before it stops."""
+        return bool(self.terrain and not self.entry)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Skill":
+        if bool(self.keyframes) == bool(self.turn):
+            raise ValueError("give either `keyframes` or `turn`")
+        if (self.kind == "gait") != bool(self.gait and not self.gait.until):
+            raise ValueError("a `gait` section with no `until` goes with `kind: gait`, and only so")
+        if self.gait and not (self.terrain if self.gait.until else self.gait.stop_distance):
+            raise ValueError("a gait needs a `stop_distance`, or else `until` and a `terrain`")
+        if self.gait and self.start != self.end:
+            raise ValueError("a gait must start and end in the same pose")
+        if self.terrain and not (self.entry or self.gait):
+            raise ValueError("`terrain` needs an `entry`, which says where it stands")
+        if self.terrain and self.terrain.has_shape and self.gait:
+            raise ValueError("a gait with `until` feels its way over stairs only; use keyframes")
+        return self

@@ -1,0 +1,1 @@
+"""Recordings of real runs, as labelled depth for the classifier."""

@@ -1,0 +1,71 @@
+"""Messages from a ROS 2 bag, one at a time, as far as it can be read."""
+
+import re
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from mcap.reader import NonSeekingReader
+from rclpy.serialization import deserialize_message
+
+from lbf_common.errors import InputError
+
+Raw = Iterator[tuple[str, bytes]]
+QUERY = "SELECT name, data FROM messages JOIN topics ON topic_id = topics.id ORDER BY messages.id"
+
+
+def _mcap(path: Path) -> Raw:
+    """Front to back, since a recorder that lost power wrote no index."""
+    with path.open("rb") as file:
+        reader = NonSeekingReader(file, validate_crcs=True)
+        for _, channel, message in reader.iter_messages(log_time_order=False):
+            yield channel.topic, message.data
+
+
+def _sqlite(path: Path) -> Raw:
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+        yield from database.execute(QUERY)
+
+
+READERS = {".mcap": _mcap, ".db3": _sqlite}
+
+
+class Bag:
+    def __init__(self, path: Path) -> None:
+        """`path` is the bag's folder, or one of its files."""
+        files = [file for file in (path.iterdir() if path.is_dir() else [path]) if file.is_file()]
+        self._files = sorted((file for file in files if file.suffix in READERS), key=_part_number)
+        if not self._files:
+            cure = "; decompress it with zstd" * any(file.suffix == ".zstd" for file in files)
+            raise InputError(f"{path}: not a bag: expected .mcap or .db3 files{cure}")
+        self.path, self.name = path, path.resolve().name if path.is_dir() else path.stem
+        self.damage = ""  # where and why reading stopped early
+
+    def messages(self, types: Mapping[str, type]) -> Iterator[tuple[str, Any]]:
+        """Of the topics named in `types`, in whichever one namespace they are."""
+        namespaces = set()
+        for topic, data in self._raw():
+            if name := next((name for name in types if f"/{topic}".endswith(f"/{name}")), None):
+                namespaces.add(topic.removesuffix(name))
+                if len(namespaces) > 1:
+                    raise InputError(f"{self.path}: holds two robots: {sorted(namespaces)}")
+                try:
+                    message = deserialize_message(data, types[name])
+                except Exception as error:  # rclpy's errors have no public base
+                    problem = "is compressed message by message, or has another release's types"
+                    raise InputError(f"{self.path}: {topic} {problem}") from error
+                yield name, message
+
+    def _raw(self) -> Raw:
+        for file in self._files:
+            try:
+                yield from READERS[file.suffix](file)
+            except Exception as error:  # a cut can come anywhere, in any of the parsers
+                self.damage = f"{file.name} is cut short or damaged ({type(error).__name__})"
+                return
+
+
+def _part_number(file: Path) -> int:
+    return int(found[0]) if (found := re.search(r"\d+$", file.stem)) else 0

@@ -1,0 +1,68 @@
+"""Scores a skill here and on two Ray nodes, killing a worker; test_cluster.py runs this.
+
+It needs a network namespace of its own: Ray listens on every interface, and its head asks cloud
+metadata addresses where it is.
+"""
+
+import fcntl
+import json
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+from runs import LBF, running
+
+ADDRESS = "127.0.0.1:6379"
+START = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--num-cpus=1"]
+START += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
+SCORE = [*LBF, "eval", "skills", "get_down", "--trials", "100"]
+SET_FLAGS, UP = 0x8914, 1
+
+
+def kill_a_busy_worker():
+    while True:
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if process.cmdline()[:1] == ["ray::_checked"]:
+                    return process.kill()
+        time.sleep(0.1)
+
+
+def wait_for_head():
+    while socket.socket().connect_ex(("127.0.0.1", 6379)):
+        time.sleep(0.2)
+
+
+def stored():
+    return {str(path): path.stat().st_mtime_ns for path in Path("runs/trials").glob("*.json")}
+
+
+if __name__ == "__main__":
+    assert not any(interface.isup for interface in psutil.net_if_stats().values())
+    fcntl.ioctl(socket.socket(), SET_FLAGS, struct.pack("16sH22x", b"lo", UP))
+    subprocess.run([*SCORE, "--json", "here.json"], check=True)
+    shutil.rmtree("runs")
+    with ExitStack() as stack:
+        head = ["--head", "--include-dashboard=false", "--disable-usage-stats"]
+        stack.enter_context(running([*START, *head, f"--temp-dir={sys.argv[1]}"]))
+        wait_for_head()
+        stack.enter_context(running([*START, f"--address={ADDRESS}"]))
+        with running([*SCORE, "--json", "there.json", "--ray", ADDRESS]) as scoring:
+            while not stored() and scoring.poll() is None:
+                time.sleep(0.1)
+            before = stored()
+            kill_a_busy_worker()
+            assert scoring.wait() == 0
+        subprocess.run([*LBF, "train", "walk", "--steps", "1", "--ray", ADDRESS], check=True)
+
+        import ray
+
+        ray.init(ADDRESS)
+        facts = {"nodes": len(ray.nodes()), "kept": before.items() <= stored().items()}
+        Path("facts.json").write_text(json.dumps(facts))
