@@ -1,5 +1,6 @@
 """Runs one skill at a time, and decides when the next may take over."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,9 @@ from lbf_description.robot import RATE_HZ, Robot
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED, Controller
 from lbf_skills.policy_file import load_policy
-from lbf_skills.sensed import Sensed, angle_between, heading, wrap
+from lbf_skills.sensed import Sensed, heading, wrap
 
+STANDSTILL = np.zeros(3)
 STILL_TICKS = 6
 PATIENCE_TICKS = 3 * RATE_HZ  # for a gait to come to rest before a one-shot skill
 MAX_HEADING_CHANGE = 0.15  # rad that a one-shot skill can be asked to turn by
@@ -42,14 +44,22 @@ class Executor:
             for name, policy in self._policies.items()
         }
         self.skill = ""
-        self.pose = ""
+        self._sensed: Sensed | None = None
+        self._pose: str | None = ""  # None until someone asks, which is seldom before the answer
         self.tilt_error = 0.0
         self.refusal = ""  # why no goal is taken, and no gait moves
         self._goal = Goal("", success=True)
         self._targets: Array | None = None
         self._expected_gravity: Array | None = None
         self._calm_ticks = 0
-        self._body_rate = np.zeros(3)
+        self._body_rate = [0.0] * 3
+
+    @property
+    def pose(self) -> str:
+        if self._pose is None:
+            assert self._sensed
+            self._pose = self._poses.recognise(self._sensed.gravity[0], self._sensed.joints[0])
+        return self._pose
 
     @property
     def progress(self) -> float:
@@ -83,14 +93,14 @@ class Executor:
         self._perceive(sensed)
         if self._targets is None:
             self._targets = sensed.joints.copy()
-        velocity = velocity * (not self.refusal)
+        velocity = STANDSTILL if self.refusal else velocity
         idle = self._goal.success is not None and not self._gait_running
         if idle and velocity.any() and (gait := self._catalogue.starting_in(self.pose, "gait")):
             self._goal = Goal(gait)
         if self._goal.success is None and not self._goal.started:
             self._try_to_start(self._goal, sensed, self._targets)
         if self._goal.success is None:
-            velocity = np.zeros(3)
+            velocity = STANDSTILL
         if self.skill:
             self._targets = self._control(sensed, velocity, gaze)
         return np.asarray(self._targets[0])
@@ -100,16 +110,18 @@ class Executor:
         return bool(self.skill and self._catalogue[self.skill].gait)
 
     def _perceive(self, sensed: Sensed) -> None:
-        self.pose = self._poses.recognise(sensed.gravity[0], sensed.joints[0])
+        self._sensed, self._pose = sensed, None
         if self.skill and self._catalogue[self.skill].kind == "recovery":
             self._expected_gravity = None  # it is down already, and is judged by how it ends
         elif self.skill:
             self._expected_gravity = self._controllers[self.skill].expected_gravity[0]
         if self._expected_gravity is not None:
-            self.tilt_error = float(angle_between(sensed.gravity[0], self._expected_gravity))
-        self._body_rate += 0.3 * (sensed.body_rate[0] - self._body_rate)
+            chord = math.dist(sensed.gravity[0].tolist(), self._expected_gravity.tolist())
+            self.tilt_error = 2 * math.asin(min(1.0, chord / 2))
+        rates = zip(self._body_rate, sensed.body_rate[0].tolist(), strict=True)
+        self._body_rate = [mean + 0.3 * (rate - mean) for mean, rate in rates]
         stepping = self._gait_running and self._controllers[self.skill].stepping[0] > 0
-        calm = not stepping and np.linalg.norm(self._body_rate) < STILL_RATE
+        calm = not stepping and math.hypot(*self._body_rate) < STILL_RATE
         self._calm_ticks = self._calm_ticks + 1 if calm else 0
 
     def _try_to_start(self, goal: Goal, sensed: Sensed, targets: Array) -> None:
@@ -137,7 +149,7 @@ class Executor:
         action = self._policies[self.skill](controller.observe(sensed, velocity, gaze))
         if self.tilt_error > TOPPLED:
             return self._give_up(f"fell during {self.skill}")
-        if not np.isfinite(action).all():
+        if not math.isfinite(sum(action[0].tolist())):
             return self._give_up(f"the network of {self.skill} gave a non-finite action")
         # After its last frame a one-shot skill keeps balancing there until the next takes over.
         if self._goal.started and not skill.gait and self.progress == 1:

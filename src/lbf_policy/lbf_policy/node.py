@@ -4,7 +4,6 @@ import math
 import time
 from array import array
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from nav_msgs.msg import Odometry as OdometryMessage
 from rclpy.action import ActionServer
 from rclpy.action.server import ServerGoalHandle
 from rclpy.task import Future
-from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 
@@ -33,8 +31,9 @@ from lbf_common.settings import SKILLS
 from lbf_description.robot import JOINTS, RATE_HZ, VARIANTS, load_robot
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import PlannerState, PolicyState
-from lbf_policy.executor import Executor, Goal
+from lbf_policy.executor import STANDSTILL, Executor, Goal
 from lbf_policy.odometry import Odometry
+from lbf_policy.readings import read_sensors
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import NECK
 from lbf_skills.sensed import Sensed
@@ -156,7 +155,7 @@ class PolicyNode(LbfNode):
             return
         (joints, imu), self._readings = self._readings, None
         try:
-            sensed = _sensed(joints, imu)
+            sensed = read_sensors(joints, imu)
         except ValueError as error:
             self._fault = str(error)  # no answer is safer than one to a made-up reading
             return
@@ -189,8 +188,8 @@ class PolicyNode(LbfNode):
             twist, gaze = self._plan.velocity, np.array(self._plan.gaze)
         else:
             twist, gaze = self._cmd_vel if self._cmd_vel_time >= oldest else Twist(), self._gaze
-        velocity = np.array([twist.linear.x, twist.linear.y, twist.angular.z])
-        return velocity if np.isfinite(velocity).all() else np.zeros(3), gaze
+        velocity = [twist.linear.x, twist.linear.y, twist.angular.z]
+        return np.array(velocity) if math.isfinite(sum(velocity)) else STANDSTILL, gaze
 
     def _reports(self, imu: Imu, sensed: Sensed) -> tuple[Any, ...]:
         executor, goal = self._executor, self._latest.goal
@@ -231,29 +230,6 @@ class PolicyNode(LbfNode):
                 feedback = ExecuteSkill.Feedback(progress=self._executor.progress)
                 request.handle.publish_feedback(feedback)
         self._requests = [request for request in self._requests if request.goal.success is None]
-
-
-@lru_cache(1)
-def _order(names: tuple[str, ...]) -> Array:
-    if missing := [name for name in JOINTS if name not in names]:
-        raise ValueError(f"joint_states lacks {', '.join(missing)}")
-    return np.array([names.index(name) for name in JOINTS])
-
-
-def _sensed(joints: JointState, imu: Imu) -> Sensed:
-    """Raises ValueError for readings that cannot be real."""
-    order = _order(tuple(joints.name))
-    if not len(joints.name) == len(joints.position) == len(joints.velocity):
-        raise ValueError("joint_states needs a position and a velocity for each name")
-    angles, speeds = np.frombuffer(joints.position + joints.velocity).reshape(2, -1).take(order, 1)
-    turn, rate = imu.orientation, imu.angular_velocity
-    quaternion, body_rate = [turn.x, turn.y, turn.z, turn.w], [rate.x, rate.y, rate.z]
-    if not math.isfinite(angles @ speeds + sum(body_rate)):
-        raise ValueError("a joint or gyro reading is not finite")
-    if not abs(math.hypot(*quaternion) - 1) < 0.1:
-        raise ValueError("the IMU's orientation is not a unit quaternion")
-    attitude = Rotation.from_quat(quaternion).as_matrix()
-    return Sensed(angles[None], speeds[None], attitude[None], np.array([body_rate]))
 
 
 def main() -> int:

@@ -78,11 +78,12 @@ class Controller:
             np.array(reference.commands),
             np.array(reference.joints),
         )
+        self._speeds = np.array(spec.speeds.bounds if spec.speeds else [])
         self._stride = np.array(reference.stride)
         self._attitudes = Rotation.from_quat(reference.quaternions, scalar_first=True).as_matrix()
         self.length = len(self._commands)
         self._bumps = _phase_bumps(self.length, spec.phase_bumps, periodic=bool(spec.speeds))
-        self._residual = [JOINTS.index(name) for name in spec.residual_joints]
+        self._residual = np.array([JOINTS.index(name) for name in spec.residual_joints], int)
         self._layout = [name for name, _ in spec.layout()]
         self._max_step = np.full(len(JOINTS), MAX_JOINT_STEP)
         self._max_step[NECK] = MAX_NECK_STEP
@@ -114,12 +115,12 @@ class Controller:
             "body_rate": sensed.body_rate,
         }
         if self.spec.speeds:
-            self._follow(np.clip(velocity, *self.spec.speeds.bounds))
+            self._follow(_clip(velocity, *self._speeds))
             self._gaze[:] = gaze
             terms["phase"] = terms["phase"] * self.stepping[:, None]
-            terms["velocity_command"] = np.column_stack([self.velocity, self.stepping])
+            terms["velocity_command"] = np.concatenate([self.velocity, self.stepping[:, None]], 1)
         else:
-            terms["heading_error"] = np.clip(self.heading_error(sensed.attitude), -1, 1)[:, None]
+            terms["heading_error"] = _clip(self.heading_error(sensed.attitude), -1, 1)[:, None]
             terms["gravity"] = sensed.gravity - self.expected_gravity
         terms["joint_offsets"] = sensed.joints - self.expected_joints
         return np.concatenate([terms[name] for name in self._layout], axis=1, dtype=np.float32)
@@ -127,7 +128,7 @@ class Controller:
     def act(self, action: Array) -> Array:
         """Joint targets, bounded in range and in step. Moves on to the next tick."""
         spec = self.spec
-        limited = np.clip(action, -spec.action_limit, spec.action_limit)
+        limited = _clip(action, -spec.action_limit, spec.action_limit)
         self.action += spec.action_filter * (limited - self.action)
         self._blend *= BLEND
         wanted = self._at_speed(self._commands) + self._blend
@@ -137,8 +138,8 @@ class Controller:
             self.frame = (self.frame + 1) % self.length
         else:
             self.frame = np.minimum(self.frame + 1, self.length - 1)
-        step = np.clip(wanted, self._lower, self._upper) - self.targets
-        self.targets = self.targets + np.clip(step, -self._max_step, self._max_step)
+        step = _clip(wanted, self._lower, self._upper) - self.targets
+        self.targets = self.targets + _clip(step, -self._max_step, self._max_step)
         return self.targets
 
     @property
@@ -153,9 +154,9 @@ class Controller:
         return wrap(yaw_between(attitude, self._attitudes[self.frame]) - self.heading)
 
     def _follow(self, command: Array) -> None:
-        self.velocity += np.clip(command - self.velocity, -ACCELERATION * TICK, ACCELERATION * TICK)
+        self.velocity += _clip(command - self.velocity, -ACCELERATION * TICK, ACCELERATION * TICK)
         moving = (np.abs(self.velocity) > 1e-4).any(axis=1)
-        self.stepping = np.clip(self.stepping + np.where(moving, TICK, -TICK) / STEPPING_RAMP, 0, 1)
+        self.stepping = _clip(self.stepping + np.where(moving, TICK, -TICK) / STEPPING_RAMP, 0, 1)
 
     def _at_speed(self, table: Array) -> Array:
         """This tick's row. A gait's fades to rest when stopped, and strides with the command."""
@@ -165,6 +166,11 @@ class Controller:
             row = rest + self.stepping[:, None] * (row - rest)
             row += (self.velocity[:, None] @ self._stride[self.frame])[:, 0]
         return np.asarray(row)
+
+
+def _clip(values: Array, low: Array | float, high: Array | float) -> Array:
+    """For one robot, np.clip's own overhead is several times this."""
+    return np.asarray(np.minimum(np.maximum(values, low), high))
 
 
 def _phase_bumps(length: int, count: int, periodic: bool) -> Array:

@@ -47,6 +47,8 @@ class Learner:
             torch.nn.init.zeros_(parameter)  # begin as a plain replay of the motion
         storage = RolloutStorage("rl", size, HORIZON, observation, [actions], self.device)
         self.ppo = PPO(self.actor, critic, storage, device=self.device, **PPO_SETTINGS)
+        parameters = [*self.actor.parameters(), *critic.parameters()]
+        self.ppo.optimizer = torch.optim.Adam(parameters, self.ppo.learning_rate, fused=True)
         self.steps_per_iteration = size * HORIZON
 
     def move_to(self, environment: Environment) -> None:
