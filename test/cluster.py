@@ -34,8 +34,9 @@ def kill_a_busy_worker():
         time.sleep(0.1)
 
 
-def wait_for_head():
+def wait_for(head):
     while socket.socket().connect_ex(("127.0.0.1", 6379)):
+        assert head.poll() is None
         time.sleep(0.2)
 
 
@@ -50,13 +51,12 @@ if __name__ == "__main__":
     shutil.rmtree("runs")
     with ExitStack() as stack:
         head = ["--head", "--include-dashboard=false", "--disable-usage-stats"]
-        stack.enter_context(running([*START, *head, f"--temp-dir={sys.argv[1]}"]))
-        wait_for_head()
+        wait_for(stack.enter_context(running([*START, *head, f"--temp-dir={sys.argv[1]}"])))
         stack.enter_context(running([*START, f"--address={ADDRESS}"]))
         with running([*SCORE, "--json", "there.json", "--ray", ADDRESS]) as scoring:
             while not stored() and scoring.poll() is None:
                 time.sleep(0.1)
-            before = stored()
+            assert (before := stored())
             kill_a_busy_worker()
             assert scoring.wait() == 0
         subprocess.run([*LBF, "train", "walk", "--steps", "1", "--ray", ADDRESS], check=True)
