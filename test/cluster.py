@@ -18,9 +18,10 @@ from pathlib import Path
 import psutil
 from runs import LBF, running
 
-ADDRESS = "127.0.0.1:6379"
+HEAD, OTHER = "127.0.0.2", "127.0.0.3"  # Ray takes 127.0.0.1 to mean the outward address
+ADDRESS = f"{HEAD}:6379"
 START = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--num-cpus=1"]
-START += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000"]
+START += ["--object-store-memory=100000000"]
 SCORE = [*LBF, "eval", "skills", "get_down", "--trials", "100"]
 SET_FLAGS, UP = 0x8914, 1
 
@@ -35,7 +36,7 @@ def kill_a_busy_worker():
 
 
 def wait_for(head):
-    while socket.socket().connect_ex(("127.0.0.1", 6379)):
+    while socket.socket().connect_ex((HEAD, 6379)):
         assert head.poll() is None
         time.sleep(0.2)
 
@@ -50,9 +51,14 @@ if __name__ == "__main__":
     subprocess.run([*SCORE, "--json", "here.json"], check=True)
     shutil.rmtree("runs")
     with ExitStack() as stack:
-        head = ["--head", "--include-dashboard=false", "--disable-usage-stats"]
+        head = [
+            "--head",
+            f"--node-ip-address={HEAD}",
+            "--include-dashboard=false",
+            "--disable-usage-stats",
+        ]
         wait_for(stack.enter_context(running([*START, *head, f"--temp-dir={sys.argv[1]}"])))
-        stack.enter_context(running([*START, f"--address={ADDRESS}"]))
+        stack.enter_context(running([*START, f"--address={ADDRESS}", f"--node-ip-address={OTHER}"]))
         with running([*SCORE, "--json", "there.json", "--ray", ADDRESS]) as scoring:
             while not stored() and scoring.poll() is None:
                 time.sleep(0.1)

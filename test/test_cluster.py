@@ -16,11 +16,11 @@ APART = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill
 def test_two_nodes_score_as_one_machine_does_though_a_worker_is_killed(tmp_path):
     if subprocess.run([*APART, "true"], capture_output=True).returncode:
         pytest.skip("needs a network namespace")
-    loopback = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
-    loopback |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
+    private = {"RAY_USAGE_STATS_ENABLED": "0"}
+    private |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
     with TemporaryDirectory() as short:  # Ray's sockets need a short path
         command = [*APART, sys.executable, ROOT / "test/cluster.py", short]
-        subprocess.run(command, cwd=tmp_path, env=os.environ | loopback, timeout=300, check=True)
+        subprocess.run(command, cwd=tmp_path, env=os.environ | private, timeout=300, check=True)
     here, there, facts = (
         json.loads((tmp_path / f"{n}.json").read_text()) for n in ("here", "there", "facts")
     )
