@@ -62,7 +62,8 @@ if __name__ == "__main__":
         with running([*SCORE, "--json", "there.json", "--ray", ADDRESS]) as scoring:
             while not stored() and scoring.poll() is None:
                 time.sleep(0.1)
-            assert (before := stored())
+            before = stored()
+            assert before
             kill_a_busy_worker()
             assert scoring.wait() == 0
         subprocess.run([*LBF, "train", "walk", "--steps", "1", "--ray", ADDRESS], check=True)

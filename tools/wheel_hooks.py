@@ -53,7 +53,7 @@ def _data(prefix: Path) -> Iterator[tuple[Path, str]]:
     for pattern in ("lib/*.so", f"{index}/*", "share/*/msg/*.msg", "share/*/action/*.action"):
         yield from ((file, str(file.relative_to(prefix))) for file in prefix.glob(pattern))
     yield from ((file, f"{index}/{file.name}") for file in ROOT.glob("src/*/resource/*"))
-    yield ROOT / "config", "share/lbf_bringup/config"
+    yield from ((file, f"share/lbf_bringup/config/{file.name}") for file in ROOT.glob("config/*"))
 
 
 def _build_messages(scratch: Path) -> Path:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from lbf_cli.progress import progress_bar
 from lbf_cli.skill_file import add_skill_argument, find_skill
 from lbf_common.files import check_output
 
@@ -23,7 +24,8 @@ def run(args: Namespace) -> int:
     from lbf_motion.staging import stage
     from lbf_sim.report import plain
 
-    verdict = check(skill)
+    with progress_bar("checking") as report:
+        verdict = check(skill, report)
     for index, text, fault in verdict.findings:
         print(
             plain(f"{'FAULT' if fault else 'note '}  keyframe at {describe(skill, index)}: {text}")

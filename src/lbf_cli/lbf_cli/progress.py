@@ -10,6 +10,6 @@ from rich.progress import Progress
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with the share that is done."""
-    with Progress(console=Console(stderr=True)) as bar:
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=1.0)
         yield lambda done: bar.update(task, completed=done)

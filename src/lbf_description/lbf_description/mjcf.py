@@ -1,5 +1,6 @@
 """The robot as MJCF: 30 hinges with the gears folded in, and boxes to collide with."""
 
+from functools import cache
 from itertools import product
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -14,6 +15,7 @@ COLOURS = {
 TRUNK_COLOUR = "0.75 0.77 0.8 1"
 
 
+@cache
 def robot_mjcf(robot: Robot) -> str:
     """The robot alone, without actuators. qpos is position, quaternion, then `JOINTS`."""
     root = Element("mujoco", model=f"toddlerbot_{robot.variant}")

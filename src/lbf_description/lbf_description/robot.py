@@ -56,7 +56,7 @@ class Link:
         return np.asarray(middle - [0, 0, half[2]])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Robot:
     variant: str
     links: tuple[Link, ...]

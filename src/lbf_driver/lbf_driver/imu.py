@@ -19,7 +19,6 @@ from lbf_skills.sensed import angle_between, turn, yaw_between
 # I²C address, and the rotation from the sensor's axes to the torso's. The second gives the yaw.
 MOUNTS = ((0x4A, Rotation.from_euler("y", -90, degrees=True).as_matrix()), (0x4B, np.eye(3)))
 PERIOD = 0.01  # s between reports
-STALE = 0.06  # s, by default
 DISAGREEMENT = 0.35  # rad between the two sensors' gravity
 ERRORS_TO_RESTART = 5  # in a row
 EMULATED = struct.Struct("<Q7d")  # a count, a quaternion (w last), a rate; one for each sensor
@@ -115,8 +114,8 @@ class Imu:
         self,
         opener: Opener,
         count: int,
-        clock: Callable[[], float] = time.monotonic,
-        stale: float = STALE,
+        clock: Callable[[], float],
+        stale: float,  # s
     ) -> None:
         self._sensors = [_Sensor(opener, *mount) for mount in MOUNTS[:count]]
         self._clock, self._closed = clock, threading.Event()

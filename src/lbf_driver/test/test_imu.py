@@ -53,7 +53,7 @@ def fresh():
 def test_errors_and_empty_reports_are_ridden_out_and_a_frozen_sensor_is_not():
     noise = [RuntimeError("short"), KeyError(123), OSError(5, "I/O"), (0.0, 0.0, 0.0, 0.0)]
     sensor = Scripted(fresh(), *noise, fresh(), fresh())
-    imu = Imu(sensor.open, 1, lambda: sensor.time)
+    imu = Imu(sensor.open, 1, lambda: sensor.time, 0.06)
     for _ in range(7):
         imu.poll()
         assert imu.read().attitude == pytest.approx(np.eye(3), abs=1e-9)
@@ -65,7 +65,7 @@ def test_errors_and_empty_reports_are_ridden_out_and_a_frozen_sensor_is_not():
 
 def test_a_sensor_that_keeps_failing_is_started_again():
     sensor = Scripted(*[OSError(121, "Remote I/O error")] * 6, fresh())
-    imu = Imu(sensor.open, 1, lambda: sensor.time)
+    imu = Imu(sensor.open, 1, lambda: sensor.time, 0.06)
     for _ in range(6):
         imu.poll()
     with pytest.raises(ImuError, match="Remote I/O error"):
@@ -75,7 +75,7 @@ def test_a_sensor_that_keeps_failing_is_started_again():
 
 
 def test_two_sensors_that_disagree_give_no_reading():
-    imu = Imu(lambda address: Scripted(fresh()), 2, lambda: 0.0)  # the second is not turned
+    imu = Imu(lambda address: Scripted(fresh()), 2, lambda: 0.0, 0.06)  # the second is not turned
     imu.poll()
     with pytest.raises(ImuError, match="90° apart"):
         imu.read()
@@ -124,7 +124,7 @@ def test_the_real_library_is_read_as_we_assume(monkeypatch):
     pytest.importorskip("adafruit_bno08x", reason="requirements/imu.txt is not installed")
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
     chip, now = Chip(), [0.0]
-    imu = Imu(lambda address: start_bno08x(chip, address), 1, lambda: now[0])
+    imu = Imu(lambda address: start_bno08x(chip, address), 1, lambda: now[0], 0.06)
     imu.poll()
     assert chip.intervals == {0x08: 10_000, 0x02: 10_000}
     with pytest.raises(ImuError):  # it reads all zeros until the first report

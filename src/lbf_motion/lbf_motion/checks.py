@@ -4,7 +4,7 @@ A fault is something that no training can mend. A note marks what repair and tra
 make up for: a motion may well pass through poses that it could not stay in.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +40,8 @@ class Verdict(NamedTuple):
     played: Array | None  # and as physics has it
 
 
-def check(skill: Skill) -> Verdict:
+def check(skill: Skill, report: Callable[[float], None] = lambda done: None) -> Verdict:
+    """`report` is told roughly what share is done."""
     solver, boxes = Solver(), stage(skill)
     posed, statics, findings = (
         Poser(skill, solver).pose_all(skill.keyframes),
@@ -52,11 +53,13 @@ def check(skill: Skill) -> Verdict:
         findings += pose_findings(skill, i, pose, statics.examine(pose.qpos), solver)
     if not (skill.gait or skill.turn):  # a cycle never stays in its keyframes
         for first in range(0, len(poses), BATCH):
+            report(0.1 + 0.2 * first / len(poses))
             held = enumerate(hold(poses[first : first + BATCH], boxes, skill.head_force), first)
             findings += [Finding(i, f"held still, {h.problem}") for i, h in held if h.problem]
     if any(pose.short for pose in posed):
         return Verdict(sorted(findings), poses, None)
     motion = interpolate(skill, posed)
+    report(0.75)
     played = play(motion, boxes, skill.head_force)
     findings += path_findings(skill, motion, statics)
     if played.problem:
