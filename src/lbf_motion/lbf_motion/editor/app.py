@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 import mink
 import numpy as np
@@ -21,6 +21,13 @@ from lbf_motion.editor.scene import Scene
 from lbf_motion.posing import Posed, mirrored
 
 QUIET = 0.7  # s without a change, after which a slider's move or a typed value is one edit
+DROPPED = 10.0  # s, for a handle whose release is never reported
+
+
+class _Pending(NamedTuple):
+    control: str
+    edit: Callable[[], None]
+    due: float  # wall time
 
 
 class Editor:
@@ -32,9 +39,7 @@ class Editor:
         for part, handle in self.scene.handles.items():
             handle.on_update(self._reporting_drags(part))
         self._pose = editing.pose  # as shown: it is ahead of `editing` during a drag
-        self._pending: tuple[str, Callable[[], None], float] | None = (
-            None  # control, edit, when due
-        )
+        self._pending: _Pending | None = None
         self._worker = ThreadPoolExecutor(1)
         self._job: Future[Film] | None = None
         self._film: Film | None = None
@@ -42,6 +47,10 @@ class Editor:
         self._show_version()
         if editing.unsaved:
             self._panel.say("unsaved changes were restored; Undo drops them", "note")
+        elif editing.draft.exists():
+            self._panel.say(
+                "there are unsaved changes older than the file; Redo restores them", "note"
+            )
 
     def _reporting_drags(self, part: str) -> Callable[[Any], Any]:
         async def moved(event: Any) -> None:
@@ -61,7 +70,7 @@ class Editor:
         for (name, value), following in zip(events, [*events[1:], ("", None)], strict=False):
             if following[0] != name or following[1] is None:
                 self._guarded(partial(self._handle, name, value))
-        if self._pending and time.monotonic() > self._pending[2]:
+        if self._pending and time.monotonic() > self._pending.due:
             self._guarded(self._flush)
         self._guarded(self._advance_film)
 
@@ -80,7 +89,7 @@ class Editor:
 
     def _handle(self, name: str, value: Any) -> None:
         editing, moves = self._editing, self._editing.moves
-        if self._pending and (self._pending[0] != name or value is None):
+        if self._pending and (self._pending.control != name or value is None):
             self._flush()
         if name in self.scene.handles:
             if value is not None:
@@ -90,7 +99,7 @@ class Editor:
             both = self._panel.both.value
             self._try(name, moves.turn_joint(pose, other_side(name), value) if both else pose)
         elif name in ("rename", "retime"):
-            self._pending = name, partial(getattr(editing, name), value), time.monotonic() + QUIET
+            self._hold_back(name, partial(getattr(editing, name), value))
         elif name == "rings":
             for handle in self.scene.handles.values():
                 handle.disable_rotations = not value
@@ -136,13 +145,17 @@ class Editor:
     def _try(self, control: str, pose: Posed) -> None:
         """Show a pose at once. It becomes an edit when its control is let go."""
         self._pose, self._job, self._playing_since = pose, None, None
-        self._pending = control, partial(self._editing.set_pose, pose), time.monotonic() + QUIET
+        self._hold_back(control, partial(self._editing.set_pose, pose))
         self._show_pose(control)
+
+    def _hold_back(self, control: str, edit: Callable[[], None]) -> None:
+        wait = DROPPED if control in self.scene.handles else QUIET
+        self._pending = _Pending(control, edit, time.monotonic() + wait)
 
     def _flush(self) -> None:
         if pending := self._pending:
             self._pending = None
-            pending[1]()
+            pending.edit()
             self._show_version()
 
     def _show_version(self) -> None:
