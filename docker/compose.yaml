@@ -18,7 +18,7 @@ services:
     privileged: true  # the serial board's device numbers are not fixed
     init: true
     stop_signal: SIGINT
-    stop_grace_period: 30s  # to lower the robot
+    stop_grace_period: 45s  # to lower the robot
     volumes:
       - /dev:/dev  # so that a camera that is plugged in again comes back
       - ~/.config/lbf:/root/.config/lbf

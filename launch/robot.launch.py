@@ -14,7 +14,7 @@ from lbf_driver.settings import Devices
 
 JOY = NodeEntry("game_controller_node", "joy", "")
 BAD_INPUT = 2  # a node's exit code
-TIME_TO_LOWER = "25"  # s that Ctrl-C waits for a skill to end, and the robot to be lowered
+TIME_TO_LOWER = "40"  # s that Ctrl-C waits for a skill to end, and the robot to be lowered
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -32,9 +32,7 @@ def plugged_in() -> list[Path]:
 
 def open_capture(path: Path) -> Any:
     if path.is_file():
-        return cv2.VideoCapture(
-            str(path.absolute())
-        )  # absolute, so that no name is taken for a URL
+        return cv2.VideoCapture(str(path.absolute()))  # so that no name is taken for a URL
     capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_V4L2)
     # Two uncompressed streams do not fit through one USB hub.
     capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_common.files import Section, read_yaml, write_keeping_old
+from lbf_depth.backends import SIZE
 from lbf_depth.calibration import FISHEYE, Calibration
 from lbf_depth.rectify import Rectifier
 from lbf_description.robot import SIDES
@@ -59,7 +60,7 @@ def read_cameras(folder: Path) -> Cameras:
     devices = read_yaml(folder / DEVICES, _DevicesFile)
     left, right = (_read_lens(folder / f"{side}.yaml") for side in SIDES)
     try:
-        Rectifier(left, right, (256, 192))
+        Rectifier(left, right, SIZE)
     except InputError as error:
         raise InputError(f"{folder}: {error}") from error
     paths = [folder / Path(path).expanduser() for path in (devices.left, devices.right)]

@@ -18,7 +18,7 @@ from lbf_skills.control import MAX_JOINT_STEP
 
 LOST_TICKS = 3  # with no reading from a servo
 HOLD_TICKS, SOFTEN_TICKS = RATE_HZ, 2 * RATE_HZ
-STOPPING_TICKS = 15 * RATE_HZ  # for the longest skill to end
+STOPPING_TICKS = 30 * RATE_HZ  # for a skill to end
 
 
 class Mode(str, Enum):

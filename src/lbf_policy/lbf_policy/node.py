@@ -42,7 +42,7 @@ HALF_TICK = NANOSECONDS // RATE_HZ // 2
 FEEDBACK_TICKS = 10
 FOLLOWED = ("on", "stopping")  # the driver's modes in which it takes our commands
 DRIVER_GONE = 2.0  # s with no readings
-WIND_DOWN = 16.0  # s, at most
+WIND_DOWN = 31.0  # s, at most: just beyond what the driver waits
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Everything that a run shows or saves: printed lines, the web page, the video and the report."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from lbf_common.files import write_json
@@ -15,21 +16,17 @@ class Outputs:
     def __init__(self, settings: Settings, world: World, cleanup: ExitStack) -> None:
         self._settings = settings
         self._viewer = self._video = None
+        staged = partial(stage_model, world.robot, [(o.type, o.boxes()) for o in world.obstacles])
         # Imported on use: a headless run needs neither the packages nor their start-up time.
         if settings.video:
             from lbf_sim.video import Video
 
-            self._video = Video(
-                Path(settings.video),
-                stage_model(world.robot, [(o.type, o.boxes()) for o in world.obstacles]),
-            )
+            self._video = Video(Path(settings.video), staged())
             cleanup.callback(self._video.close)
         if settings.view:
             from lbf_sim.viewer import Viewer
 
-            self._viewer = Viewer(
-                stage_model(world.robot, [(o.type, o.boxes()) for o in world.obstacles])
-            )
+            self._viewer = Viewer(staged())
             cleanup.callback(self._viewer.close)
             self.say(f"Watch at {self._viewer.url}")
 

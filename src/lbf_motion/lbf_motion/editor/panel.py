@@ -13,6 +13,8 @@ from lbf_motion.editor.editing import Editing
 from lbf_motion.statics import Stance
 
 Report = Callable[[str, Any], None]  # the control's name, and its value
+# Of one height, or the sliders below would jump under the pointer.
+STEADY = '<div style="height: 6.4em; overflow-y: auto">{}</div>'
 COLOURS = {"good": "#51cf66", "note": "#fabe3c", "fault": "#ff6b6b", "plain": "#c1c2c5"}
 
 
@@ -23,6 +25,7 @@ class Panel:
         self._buttons(gui, "File", "Save", "Undo", "Redo")
         self._keyframe = self._watch("select", gui.add_dropdown("Keyframe", ["-"]))
         self._buttons(gui, "Go to", "Previous", "Next")
+        self._status = gui.add_html("")
         tabs = gui.add_tab_group()
         with tabs.add_tab("Motion"):
             self._name = self._watch("rename", gui.add_text("Name", ""))
@@ -44,7 +47,7 @@ class Panel:
         with tabs.add_tab("Joints"):
             self.both = gui.add_checkbox("Both sides", False)
             self._sliders = self._add_sliders(gui)
-        self._message, self._status = gui.add_html(""), gui.add_html("")
+        self._message = gui.add_html("")
 
     def _add_sliders(self, gui: viser.GuiApi) -> list[Any]:
         solver, sliders = self._editing.solver, {}
@@ -115,7 +118,7 @@ class Panel:
                 ),
             )
         touching = ", ".join(sorted({c.link for c in stance.contacts if not c.other})) or "nothing"
-        self._status.content = _box("".join(lines) + _line(f"touching: {touching}"))
+        self._status.content = _box(STEADY.format("".join(lines) + _line(f"touching: {touching}")))
 
     def show_progress(self, done: float) -> None:
         self._bar.value, self._bar.visible = 100 * done, done > 0

@@ -14,7 +14,7 @@ from lbf_sim.terrain import floor_level
 from lbf_sim.webpage import WebPage
 from lbf_skills.skill import Skill
 
-EYE = np.array([0.42, -0.72, 0.25])  # m from the middle of the motion
+EYE = np.array([0.4, -0.8, 0.25])  # m from the middle of the motion
 GREEN, AMBER, RED = (40, 200, 90), (250, 170, 30), (240, 40, 40)
 LIFT = np.array([0, 0, 0.002])  # m, so that lines on a surface do not flicker
 
@@ -25,7 +25,7 @@ class Scene(WebPage):
         model = stage_model(load_robot(), [(skill.terrain.type if skill.terrain else "", boxes)])
         super().__init__(model, tracking=False)
         scene, camera = self.server.scene, self.server.initial_camera
-        camera.position, camera.look_at = middle + EYE, middle
+        camera.position, camera.look_at = middle + EYE, middle * [1, 1, 0.6]
         self._floor = floor_level(boxes)
         self.handles = {
             part: scene.add_transform_controls(
@@ -44,7 +44,7 @@ class Scene(WebPage):
             "/contacts",
             np.zeros((1, 3)),
             GREEN,
-            point_size=0.011,
+            point_size=0.008,
             point_shape="circle",
             precision="float32",
         )
