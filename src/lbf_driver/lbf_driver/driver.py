@@ -3,13 +3,13 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
+from lbf_common.modes import FOLLOWING, Mode
 from lbf_description.robot import RATE_HZ, Robot, in_joint_order
 from lbf_driver.imu import Imu, ImuError, Sample
 from lbf_driver.lowering import Lowering
@@ -19,18 +19,6 @@ from lbf_skills.control import MAX_JOINT_STEP
 LOST_TICKS = 3  # with no reading from a servo
 HOLD_TICKS, SOFTEN_TICKS = RATE_HZ, 2 * RATE_HZ
 STOPPING_TICKS = 30 * RATE_HZ  # for a skill to end
-
-
-class Mode(str, Enum):
-    LIMP = "limp"
-    ON = "on"
-    STOPPING = "stopping"  # still following the policy, which is to come to rest
-    LOWERING = "lowering"
-    HOLDING = "holding"
-    SOFTENING = "softening"
-
-
-FOLLOWING = (Mode.ON, Mode.STOPPING)
 
 
 class Reading(NamedTuple):

@@ -14,6 +14,7 @@ from std_msgs.msg import Header, String
 from std_srvs.srv import SetBool, Trigger
 
 from lbf_common.errors import InputError
+from lbf_common.modes import Mode
 from lbf_common.node import (
     ERROR,
     LATCHED,
@@ -29,7 +30,7 @@ from lbf_common.node import (
 )
 from lbf_description.robot import JOINTS, TICK, load_robot
 from lbf_driver.devices import check_latency, open_imu, open_servos
-from lbf_driver.driver import Driver, Mode, Reading
+from lbf_driver.driver import Driver, Reading
 from lbf_driver.settings import Devices
 from lbf_driver.zeros import read_zeros
 from lbf_interfaces.msg import PolicyState

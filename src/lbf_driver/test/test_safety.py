@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from lbf_common.errors import InputError
+from lbf_common.modes import Mode
 from lbf_description.robot import JOINTS
-from lbf_driver.driver import Mode
 from lbf_skills.control import MAX_JOINT_STEP
 from lbf_skills.poses import load_poses
 

@@ -8,9 +8,9 @@ import pytest
 import yaml
 
 from lbf_common.errors import InputError
+from lbf_common.modes import Mode
 from lbf_driver import registers
 from lbf_driver.devices import check_latency, open_servos
-from lbf_driver.driver import Mode
 from lbf_driver.settings import Devices
 from lbf_driver.zeros import read_motors_file, read_zeros, write_zeros
 from lbf_sim.emulated.bus import packet

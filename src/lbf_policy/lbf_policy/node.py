@@ -16,6 +16,7 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 
 from lbf_common.arrays import Array
+from lbf_common.modes import FOLLOWING, Mode
 from lbf_common.node import (
     ERROR,
     LATCHED,
@@ -40,7 +41,6 @@ from lbf_skills.sensed import Sensed
 
 HALF_TICK = NANOSECONDS // RATE_HZ // 2
 FEEDBACK_TICKS = 10
-FOLLOWED = ("on", "stopping")  # the driver's modes in which it takes our commands
 DRIVER_GONE = 2.0  # s with no readings
 WIND_DOWN = 31.0  # s, at most: just beyond what the driver waits
 
@@ -106,7 +106,7 @@ class PolicyNode(LbfNode):
         self._leaving_at = min(self._leaving_at, time.monotonic() + WIND_DOWN)
         at_rest = self._executor.still and self._latest.goal.success is not None
         over = time.monotonic() > min(self._leaving_at, self._heard_at + DRIVER_GONE)
-        return self._mode not in FOLLOWED or over or (self._mode == "on" and at_rest)
+        return self._mode not in FOLLOWING or over or (self._mode == Mode.ON and at_rest)
 
     def _on_mode(self, mode: String) -> None:
         self._mode = mode.data
@@ -161,9 +161,9 @@ class PolicyNode(LbfNode):
             return
         self._fault, self._now = "", to_nanoseconds(joints.header.stamp)
         self._ticks += 1
-        mode = self._mode if self._leaving_at == math.inf else "stopping"
-        self._executor.refusal = "" if mode in ("", "on") else f"the driver's mode is {mode}"
-        if self._mode not in ("", *FOLLOWED):
+        mode = self._mode if self._leaving_at == math.inf else Mode.STOPPING.value
+        self._executor.refusal = "" if mode in ("", Mode.ON) else f"the driver's mode is {mode}"
+        if self._mode not in ("", *FOLLOWING):
             self._executor.let_go()
         for request in self._requests:
             if not request.handed_on and request.start <= self._now + HALF_TICK:
