@@ -16,7 +16,7 @@ from lbf_skills.sensed import heading
 
 TORSO = "torso"
 DRAG_STEPS = 40  # of IK for each report of the pointer; the next goes on from there
-FIRM = 50.0  # the torso's cost, against a limb's 10
+FIRM, LED = 50.0, 2.0  # the torso's cost when held and when dragged, against a limb's 10
 REACH_UP = 0.05  # m; a surface this far above a point is still the one under it
 
 
@@ -39,7 +39,7 @@ class Moves:
         if part == TORSO:
             placed = pose.placed | self.planted(pose)
             wanted = np.r_[target.translation(), target.rotation().wxyz, pose.qpos[7:]]
-            goal = Goal(wanted, np.ones(3), {name: limbs[name] for name in sorted(placed)})
+            goal = Goal(wanted, np.full(3, LED), {name: limbs[name] for name in sorted(placed)})
         else:
             placed = pose.placed | {part}
             goal = Goal(pose.qpos, np.full(3, FIRM), limbs | {part: target}, torso_attitude=FIRM)
