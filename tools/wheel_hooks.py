@@ -62,10 +62,8 @@ def _build_messages(scratch: Path) -> Path:
     ros = Path(ament.origin).parents[4]  # above lib/python3.x/site-packages/ament_package
     environ = os.environ | {"AMENT_PREFIX_PATH": str(ros), "LD_LIBRARY_PATH": str(ros / "lib")}
     settings = {
-        "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_INSTALL_PREFIX": scratch / "install",
         "CMAKE_PREFIX_PATH": ros,
-        "CMAKE_PROJECT_INCLUDE": ROOT / "tools" / "ros_wheels.cmake",
         "BUILD_TESTING": "OFF",
         "Python3_EXECUTABLE": sys.executable,
     }

@@ -32,7 +32,7 @@ NEEDS: dict[str, Sequence[str]] = {
     "test": (*ON_A_ROBOT, "sim", "tools", "train", "ray", "test"),
 }
 # What a build depends on. Python files, and the content of the last two, are used in place.
-BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
+BUILD_FILES = ("src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
 BUILD_NAMES = ("config/*", "launch/*.py")
 
 Step = Callable[[], int]  # returns its command's exit code
@@ -136,10 +136,8 @@ class Workspace:
         for folder in (build, self.install):
             shutil.rmtree(folder, ignore_errors=True)
         command = [str(self.python), "-m", "colcon", "--log-base", os.devnull, "build"]
-        command += ["--base-paths", str(ROOT / "src"), "--metas", str(ROOT / "colcon.meta")]
+        command += ["--base-paths", str(ROOT / "src")]
         command += ["--merge-install", "--symlink-install", "--cmake-args", "-GNinja"]
-        if not self.own_ros:
-            command.append(f"-DCMAKE_PROJECT_INCLUDE={ROOT / 'tools' / 'ros_wheels.cmake'}")
         code = self._run("building the workspace; about a minute", command)
         for node in self.install.glob("lib/lbf_*/*"):  # a #! line cannot name a path with spaces
             node.write_text(re.sub(r'^#!".*', "#!/usr/bin/env python3", node.read_text()))
