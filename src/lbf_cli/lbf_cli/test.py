@@ -10,6 +10,8 @@ from lbf_common.errors import InputError
 ROOT = Path(__file__).resolve().parents[3]
 SOURCES = [*map(str, sorted(ROOT.glob("src/*/lbf_*"))), "launch", "tools", "lbf"]
 CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy", *SOURCES])
+# No more workers: several tests run a process for each node, in real time.
+SUITE = ["pytest", "--numprocesses=auto", "--maxprocesses=2", "--dist=loadfile"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,7 +32,7 @@ def run(args: Namespace) -> int:
     if args.passed_on:  # paths among them are the caller's
         here = Path.cwd() if any(map(_is_path, args.passed_on)) else ROOT
         return 0 if _passes(["pytest", *args.passed_on], here) else 1
-    failed = [check[0] for check in (*CHECKS, ["pytest"]) if not _passes(check, ROOT)]
+    failed = [check[0] for check in (*CHECKS, SUITE) if not _passes(check, ROOT)]
     if failed:
         print(f"lbf: failed: {', '.join(dict.fromkeys(failed))}", file=sys.stderr)
     return 1 if failed else 0

@@ -68,6 +68,7 @@ def test_the_exported_file_acts_like_the_trained_network(tmp_path):
 @pytest.mark.slow
 def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
     catalogue, steps, seen = load_catalogue(), 40 * BATCH, []
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored, if started with `&`
 
     def interrupt(stage, done, remark):
         seen.append(done)
