@@ -1,6 +1,7 @@
 """What every lbf node shares: parameters, diagnostics, stamps, quality of service and start-up."""
 
 import math
+import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -199,5 +200,6 @@ def run_node(node_class: Callable[[], LbfNode]) -> int:
     except KeyboardInterrupt:
         pass
     finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # or a late one would spoil the exit code
         rclpy.try_shutdown()
     return 0
