@@ -1,5 +1,6 @@
 import math
 import random
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -78,6 +79,8 @@ def test_only_live_parameters_change(make_node):
 
 def test_a_node_with_a_bad_parameter_exits_2_with_one_line(monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", ["tuned", "--ros-args", "-p", "mode:=stif"])
-    assert run_node(Tuned) == 2
+    handler, code = signal.getsignal(signal.SIGINT), run_node(Tuned)
+    assert signal.signal(signal.SIGINT, handler) == signal.SIG_IGN  # it is on its way out
+    assert code == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert "did you mean 'stiff'" in line
