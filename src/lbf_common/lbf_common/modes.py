@@ -13,3 +13,4 @@ class Mode(str, Enum):
 
 
 FOLLOWING = (Mode.ON, Mode.STOPPING)  # it takes the policy's commands
+STOPPING_SECONDS = 30  # for a skill to end; robot.launch.py and compose.yaml must wait longer

@@ -9,7 +9,7 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
-from lbf_common.modes import FOLLOWING, Mode
+from lbf_common.modes import FOLLOWING, STOPPING_SECONDS, Mode
 from lbf_description.robot import RATE_HZ, Robot, in_joint_order
 from lbf_driver.imu import Imu, ImuError, Sample
 from lbf_driver.lowering import Lowering
@@ -18,7 +18,7 @@ from lbf_skills.control import MAX_JOINT_STEP
 
 LOST_TICKS = 3  # with no reading from a servo
 HOLD_TICKS, SOFTEN_TICKS = RATE_HZ, 2 * RATE_HZ
-STOPPING_TICKS = 30 * RATE_HZ  # for a skill to end
+STOPPING_TICKS = STOPPING_SECONDS * RATE_HZ
 
 
 class Reading(NamedTuple):

@@ -16,7 +16,7 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 
 from lbf_common.arrays import Array
-from lbf_common.modes import FOLLOWING, Mode
+from lbf_common.modes import FOLLOWING, STOPPING_SECONDS, Mode
 from lbf_common.node import (
     ERROR,
     LATCHED,
@@ -42,7 +42,7 @@ from lbf_skills.sensed import Sensed
 HALF_TICK = NANOSECONDS // RATE_HZ // 2
 FEEDBACK_TICKS = 10
 DRIVER_GONE = 2.0  # s with no readings
-WIND_DOWN = 31.0  # s, at most: just beyond what the driver waits
+WIND_DOWN = STOPPING_SECONDS + 1.0  # s, at most: just beyond what the driver waits
 
 
 @dataclass
