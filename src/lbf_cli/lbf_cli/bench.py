@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lbf_cli.flags import number
 from lbf_common.errors import InputError, unknown_name
-from lbf_common.files import check_output, write_json
+from lbf_common.files import check_result, write_json
 
 BASELINES = {
     "policy_round_trip": "a node that only echoes",
@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     for name in set(args.names) - set(BASELINES):
         raise InputError(unknown_name("figure", name, BASELINES))
     if args.json:
-        check_output(args.json)
+        check_result(args.json)
     figures = {}
     for name in args.names or BASELINES:
         figures[name] = figure = import_module(f"lbf_cli.benchmarks.{name}").measure(args)

@@ -10,7 +10,7 @@ from rich.table import Table
 from lbf_cli.flags import number
 from lbf_cli.trials import run_trials
 from lbf_cli.workers import add_cluster_argument
-from lbf_common.files import check_output, write_json
+from lbf_common.files import check_result, write_json
 from lbf_common.settings import SKILLS
 
 VERSION = 1
@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     from lbf_training.classifier import scoring
 
     if args.json:
-        check_output(args.json)
+        check_result(args.json)
     classifier = scoring.load(args.model, args.skills)  # refused here, and not by every worker
     shared = {"model": str(classifier.path), "skills": args.skills, "labels": classifier.skills}
     jobs = [{**shared, "seed": args.seed, "run": run} for run in range(args.trials)]

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import track
 
 from lbf_cli.flags import add_flags, given, number
-from lbf_common.files import check_output, write_json
+from lbf_common.files import check_result, write_json
 from lbf_depth.settings import Matcher
 
 VERSION = 1
@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
     from lbf_sim.depth_accuracy import Accuracy, measure
 
     if args.json:
-        check_output(args.json)
+        check_result(args.json)
     matcher = Matcher(**given(args, Matcher))
     # A network's size is fixed when it is exported.
     backends = [load_backend(matcher), *[OpenCvBackend(FULL_SIZE)] * (matcher.backend == "opencv")]

@@ -7,7 +7,7 @@ from typing import Any
 
 from lbf_cli.eval_skills import add_trial_arguments, chosen_policies, run_cases
 from lbf_common.errors import InputError
-from lbf_common.files import check_output, write_atomic, write_json
+from lbf_common.files import check_result, write_atomic, write_json
 
 VERSION = 1
 SHARES = [-0.75, -0.375, 0.0, 0.5, 1.0, 1.25, 1.5, 2.0]  # of the way through the trained range
@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     catalogue, policies = chosen_policies(args, lambda s: s.kind == "terrain" and not s.turn)
     if args.plot:
-        check_output(args.plot)
+        check_result(args.plot)
     scores, cases = [], []
     for path, spec in policies.items():
         staged = catalogue[catalogue.staged_by(spec.skill)]

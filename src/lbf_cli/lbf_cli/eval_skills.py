@@ -13,7 +13,7 @@ from rich.table import Table
 from lbf_cli.flags import number
 from lbf_cli.trials import run_trials
 from lbf_cli.workers import Job, add_cluster_argument
-from lbf_common.files import check_output, write_json
+from lbf_common.files import check_output, check_result, write_json
 from lbf_common.settings import SKILLS
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def chosen_policies(
     from lbf_skills.policy_file import Policy, load_policy
 
     if args.json:
-        check_output(args.json)
+        check_result(args.json)
     catalogue = load_catalogue(args.skills)
     names = args.names or [
         name for name in catalogue.own or catalogue if by_default(catalogue[name])

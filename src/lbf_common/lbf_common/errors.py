@@ -8,6 +8,10 @@ class InputError(Exception):
     """Something the user gave is wrong. The message names the file, the field and the cure."""
 
 
+class OutputError(InputError):
+    """A file could not be written. Whatever was there before is unchanged."""
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and what would have been."""
     names = list(known)

@@ -1,18 +1,26 @@
 """Reading the YAML that users write, and writing files so that an interruption loses nothing."""
 
+import errno
+import fcntl
 import json
 import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from lbf_common.errors import InputError, unknown_name
+from lbf_common.errors import InputError, OutputError, unknown_name
 
 MAX_YAML_BYTES = 1_000_000
+INPUT_SUFFIXES = {".yaml", ".yml", ".onnx", ".disabled", ".stl", ".obj", ".ply", ".xml", ".lz4"}
+PICTURE_SUFFIXES = {".png", ".mp4", ".mkv", ".mov"}
 
 
 class Section(BaseModel):
@@ -84,24 +92,49 @@ def validate(data: object, model: type[Model], source: str, context: object = No
         raise InputError(": ".join(filter(None, [source, place.lstrip("."), problem]))) from error
 
 
-def write_atomic(path: Path, content: bytes) -> None:
-    """Replace `path` in one step, so that it is never seen half written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
-
-
-def check_output(path: Path) -> None:
-    """Make the folder, and make sure that a file can be created or replaced at `path`."""
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a full disk, a read-only folder and the like into an OutputError that names `path`."""
     try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path}: is not a plain file; give a file's name")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=path.parent).close()
+        yield
     except OSError as error:
-        problem = f"cannot write there ({error.strerror}); choose another folder"
-        raise InputError(f"{path}: {problem}") from error
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        cure = "free some space" if full else "choose another folder"
+        raise OutputError(f"{path}: cannot write there ({error.strerror}); {cure}") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a hidden file to fill, which then takes the place of `path` in one step.
+
+    After an error or a power cut, `path` is as it was. A link is followed, and the mode is kept.
+    """
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{uuid4().hex}.partial")
+    with writing(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            _sync(partial)
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+            _sync(target.parent)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def write_atomic(path: Path, content: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content)
 
 
 def write_keeping_old(path: Path, content: bytes) -> None:
@@ -116,3 +149,57 @@ def write_keeping_old(path: Path, content: bytes) -> None:
 def write_json(path: Path, document: object) -> None:
     """A report, laid out for people to read."""
     write_atomic(path, f"{json.dumps(document, indent=2)}\n".encode())
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Before the work: make the folder, and refuse an unwritable place or one of `inputs`."""
+    with writing(path):
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: is not a plain file; give a file's name")
+        if os.path.realpath(path) in map(os.path.realpath, inputs):
+            raise InputError(f"{path}: this run already uses that file; choose another name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=path.parent).close()
+
+
+def check_result(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """`check_output` for a report, plot or video that the user names.
+
+    It may replace an earlier result, but never a skill, policy, course or other work of theirs.
+    """
+    check_output(path, inputs)
+    suffixes = {name.suffix.lower() for name in (path, path.resolve())}
+    for suffix in suffixes & INPUT_SUFFIXES:
+        raise InputError(f"{path}: {suffix} files are lbf's inputs; choose another ending")
+    with writing(path):
+        if path.exists() and not suffixes <= PICTURE_SUFFIXES and not _is_report(path.read_bytes()):
+            raise InputError(f"{path}: exists, and is not a report; choose another name")
+
+
+def _is_report(content: bytes) -> bool:
+    """An empty file counts, as from `mktemp`. A course may be written as JSON, and does not."""
+    try:
+        document = json.loads(content.strip() or b"{}")
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(document, dict) and ("obstacles" not in document or "finished" in document)
+
+
+@contextmanager
+def lock_folder(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other commands on this machine from writing in it meanwhile.
+
+    The lock is the kernel's: it leaves no file, and ends with the process, however that dies.
+    """
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            problem = "another lbf command is writing there; wait for it, or choose another folder"
+            raise InputError(f"{folder}: {problem}") from None
+        yield
+    finally:
+        os.close(descriptor)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lbf_common.errors import InputError
-from lbf_common.files import check_output
+from lbf_common.files import check_result
 from lbf_common.settings import SKILLS, setting
 
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
@@ -39,7 +39,5 @@ class Settings:
             raise InputError(f"{self.video}: a video's name ends in {', '.join(VIDEO_SUFFIXES)}")
         taken = [Path(name) for name in (self.course, self.robot_model) if name]
         for path in map(Path, filter(None, (self.video, self.json))):
-            check_output(path)
-            if path.resolve() in map(Path.resolve, taken):
-                raise InputError(f"{path}: this run already uses that file; choose another name")
+            check_result(path, taken)
             taken.append(path)
