@@ -10,7 +10,7 @@ from lbf_sim.fleet import FastFleet, Member
 from lbf_sim.scene import scene_model
 from lbf_sim.shapes import shape_of
 from lbf_sim.terrain import Obstacle, add_terrain
-from lbf_skills.skill import Terrain
+from lbf_skills.skill import MAX_PIECES, Terrain
 
 RAMP = [[x, y, z] for y in (-0.3, 0.3) for x, z in ((0, 0), (0.4, 0), (0.4, 0.1))]
 
@@ -20,10 +20,10 @@ def from_mesh(path, mesh, **more):
     return Terrain(type="mine", height=0.1, mesh=str(path), **more)
 
 
-def top_at(model, x, y):
+def top_at(model, x, y, start=1.0):
     mujoco.mj_forward(model, data := mujoco.MjData(model))
-    start, down = np.array([x, y, 1.0]), np.array([0, 0, -1.0])
-    return 1 - mujoco.mj_ray(model, data, start, down, None, 1, -1, np.zeros(1, np.int32))
+    origin, down = np.array([x, y, start]), np.array([0, 0, -1.0])
+    return start - mujoco.mj_ray(model, data, origin, down, None, 1, -1, np.zeros(1, np.int32))
 
 
 def solid(boxes):
@@ -71,6 +71,60 @@ def test_a_hollow_mesh_stays_hollow(tmp_path):
     ring = trimesh.creation.annulus(0.2, 0.25, 0.1, sections=8)
     model = solid(shape_of(from_mesh(tmp_path / "ring.stl", ring)).boxes)
     assert [top_at(model, x, 0.0) for x in (0.03, 0.25)] == pytest.approx([0.1, 0], abs=0.01)
+
+
+def block(x, z, y=(-0.3, 0.3)):
+    return trimesh.creation.box(bounds=np.transpose([x, y, z]))
+
+
+def sheet(x, z, y=(-0.5, 0.5)):
+    return trimesh.Trimesh([[a, b, z] for a in x for b in y], [[0, 2, 1], [1, 2, 3]])
+
+
+@pytest.mark.parametrize(
+    ("parts", "tops"),
+    [
+        ([block((0, 0.2), (0, 0.1)), block((0.2, 0.4), (0, 0.1))], [0.1, 0.1]),
+        ([block((0, 0.4), (0, 0.05)), block((0, 0.4), (0.05, 0.1))], [0.1, 0.1]),
+        ([block((0, 0.2), (0, 0.05)), block((0.2, 0.4), (0, 0.1))], [0.05, 0.1]),
+        ([sheet((-0.5, 1), 0), block((0, 0.4), (0, 0.1))], [0.1, 0.1]),
+    ],
+    ids=["side by side", "stacked", "steps", "on a sheet"],
+)
+def test_blocks_that_touch_are_exact(tmp_path, parts, tops):
+    shape = shape_of(from_mesh(tmp_path / "blocks.stl", trimesh.util.concatenate(parts)))
+    assert shape.size == pytest.approx((0.4, 0.6, 0.1))
+    assert all(len(box.hull) == 8 for box in shape.boxes)
+    assert [top_at(solid(shape.boxes), x, 0) for x in (0.1, 0.3)] == pytest.approx(tops, abs=1e-6)
+
+
+@pytest.mark.slow
+def test_a_mesh_may_be_open_and_have_many_parts(tmp_path):
+    """A table as artists draw one: a top with no thickness, and a row of 70 small studs below."""
+    legs = [block((x, x + 0.03), (0, 0.1)) for x in (0, 0.77)]
+    studs = [block((x, x + 0.005), (0, 0.01), (0.4, 0.41)) for x in 0.05 + np.arange(70) / 100]
+    table = trimesh.util.concatenate([sheet((0, 0.8), 0.1), *legs, *studs])
+    shape = shape_of(from_mesh(tmp_path / "table.obj", table))
+    assert len(shape.boxes) <= MAX_PIECES
+    assert top_at(model := solid(shape.boxes), 0.4, 0) == pytest.approx(0.1, abs=0.01)
+    assert top_at(model, 0.4, 0, start=0.08) == pytest.approx(0)
+
+
+def test_a_kerb_with_y_up_is_no_pillar(tmp_path):
+    trimesh.creation.box([0.1, 0.06, 0.6]).export(path := tmp_path / "kerb.obj")
+    kerb = {"type": "kerb", "height": 0.06, "mesh": str(path)}
+    with pytest.raises(InputError, match=r"0\.6 m tall.*add `up: y`"):
+        shape_of(Terrain(**kerb))
+    for up, top in (("y", 0.06), ("z", 0.6)):
+        assert top_at(solid(shape_of(Terrain(**kerb, up=up)).boxes), 0.05, 0) == pytest.approx(top)
+
+
+def test_y_up_turns_a_mesh_and_does_not_mirror_it(tmp_path):
+    parts = [block((0, 0.2), (0, 0.05)), block((0, 0.2), (0, 0.1), y=(0.31, 0.5))]
+    upright = trimesh.util.concatenate(parts)
+    lying = upright.copy().apply_transform(trimesh.transformations.euler_matrix(-np.pi / 2, 0, 0))
+    model = solid(shape_of(from_mesh(tmp_path / "steps.stl", lying, up="y")).boxes)
+    assert [top_at(model, 0.1, y) for y in (-0.35, 0.35)] == pytest.approx([0.05, 0.1])
 
 
 def test_bad_meshes_are_named(tmp_path):

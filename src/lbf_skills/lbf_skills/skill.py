@@ -76,6 +76,7 @@ class Terrain(Section):
     boxes: list[Block] = Field([], max_length=MAX_PIECES)
     mesh: str = ""  # a file beside the skill's
     scale: float = Field(1.0, gt=0)  # metres in a unit of the mesh
+    up: Literal["y", "z"] | None = None  # the mesh's upward axis; z if left out
 
     @property
     def has_shape(self) -> bool:
@@ -83,8 +84,8 @@ class Terrain(Section):
 
     @model_validator(mode="after")
     def _one_shape(self) -> "Terrain":
-        if self.boxes and (self.mesh or self.scale != 1):
-            raise ValueError("give either `boxes`, or `mesh` and its `scale`")
+        if self.boxes and (self.mesh or self.scale != 1 or self.up):
+            raise ValueError("give either `boxes`, or `mesh` with its `scale` and `up`")
         if any(low == high for box in self.boxes for low, high in (box.x, box.y, box.z)):
             raise ValueError("a box has no thickness")
         if self.boxes and min(box.z[0] for box in self.boxes) != 0:
