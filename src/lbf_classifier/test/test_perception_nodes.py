@@ -98,6 +98,33 @@ def test_a_frame_waits_for_its_state_and_is_answered_again_unchanged(graph):
     assert graph.answers()[1] == scores
 
 
+@pytest.mark.parametrize("frozen", [["left"], ["right"], ["left", "right"]])
+def test_a_frozen_camera_is_dead_for_as_long_as_it_repeats(graph, frozen):
+    rng = np.random.default_rng(0)
+
+    def answer(milliseconds, repeating=()):
+        pair = [
+            image
+            if side in repeating
+            else cv2.add(image, rng.integers(2, size=image.shape, dtype="u1"))
+            for side, image in zip(("left", "right"), PAIR, strict=True)
+        ]
+        graph.send_state(milliseconds)
+        graph.send_pair(milliseconds, pair)
+        image, scores, _ = graph.answers()
+        assert image.header.stamp == to_stamp(milliseconds * MILLISECOND)
+        assert np.isnan(CvBridge().imgmsg_to_cv2(image)).all() == (not scores.scores)
+        return bool(scores.scores)
+
+    assert answer(100, frozen) and answer(100, frozen)  # the same stamp again is a retry
+    assert not answer(200, frozen) and not answer(300, frozen)
+    health = graph.depth.health()
+    assert health.level == ERROR
+    assert [s for s in ("left", "right") if f"{s} camera is frozen" in health.message] == frozen
+    assert answer(400) and answer(500)  # a still scene, with a grey level of noise
+    assert graph.depth.health().level == OK
+
+
 def test_colour_images_taken_between_ticks_are_answered(graph):
     for milliseconds in (100, 120, 140):
         graph.send_state(milliseconds)

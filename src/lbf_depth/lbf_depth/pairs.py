@@ -5,8 +5,10 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError, unknown_name
+from lbf_common.node import to_nanoseconds
 from lbf_depth.backends import Backend
 from lbf_depth.calibration import Calibration
+from lbf_depth.freeze import FreezeWatch
 from lbf_depth.messages import from_camera_info
 from lbf_depth.stereo import Depth, Stereo, no_depth
 
@@ -17,6 +19,7 @@ class PairMatcher:
     def __init__(self, backend: Backend) -> None:
         self._backend, self._bridge = backend, CvBridge()
         self._stereo: Stereo | None = None
+        self._watches = {"left": FreezeWatch(), "right": FreezeWatch()}
 
     def match(
         self, left: Image, right: Image, *infos: CameraInfo
@@ -27,6 +30,15 @@ class PairMatcher:
             pair = self._decode(left), self._decode(right)
         except InputError as error:
             return no_depth(self._backend.size, str(error)), None
+        frozen = [
+            f"the {side} camera is frozen: it repeats an earlier frame"
+            for (side, watch), image, pixels in zip(
+                self._watches.items(), (left, right), pair, strict=True
+            )
+            if watch.frozen(to_nanoseconds(image.header.stamp), pixels)
+        ]
+        if frozen:
+            return no_depth(self._backend.size, "; ".join(frozen)), stereo.camera
         return stereo.depth(*pair), stereo.camera
 
     def _decode(self, image: Image) -> Array:

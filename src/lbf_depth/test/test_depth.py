@@ -10,6 +10,7 @@ import pytest
 from lbf_common.errors import InputError
 from lbf_depth.backends import OpenCvBackend
 from lbf_depth.calibration import calibrate_pair, pinhole
+from lbf_depth.freeze import FreezeWatch
 from lbf_depth.rectify import Rectifier
 from lbf_depth.stereo import Stereo
 
@@ -133,3 +134,12 @@ def test_a_degenerate_calibration_is_refused(change, problem):
 def test_a_swap_is_noticed_with_a_back_end_that_matches_anything():
     left, right = plane(0.5)
     assert "swapped" in stereo(Fixed(8.0)).depth(right, left).fault
+
+
+def test_a_driver_that_goes_round_old_buffers_is_frozen_but_a_covered_lens_is_not():
+    buffers, watch = (
+        np.random.default_rng(0).integers(256, size=(4, 6, 8), dtype="u1"),
+        FreezeWatch(),
+    )
+    assert [watch.frozen(i, buffers[i % 4]) for i in range(40)] == [False] * 4 + [True] * 36
+    assert not any(watch.frozen(i, np.zeros((6, 8), "u1")) for i in range(40, 50))

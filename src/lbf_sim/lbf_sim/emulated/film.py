@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from lbf_camera.files import Cameras
+from lbf_depth.freeze import MEMORY
 from lbf_description.robot import load_robot
 from lbf_sim.cameras import SIZE, StereoCameras
 from lbf_sim.scene import scene_model
@@ -19,11 +20,12 @@ def film_floor(folder: Path, seconds: float, neck_pitch: float) -> Cameras:
     rng, robot = np.random.default_rng(0), load_robot()
     qpos = np.r_[0, 0, robot.standing_height, 1, 0, 0, 0, 0, neck_pitch, robot.home[2:]]
     with closing(StereoCameras(scene_model(robot, [], rng), rng)) as cameras:
-        images = cameras.capture(qpos)
+        # Each has its own noise, and there are too many for depth to take them for frozen.
+        pairs = [cameras.capture(qpos) for _ in range(MEMORY + 1)]
     paths = (folder / "one.avi", folder / "other.avi")
-    for path, image in zip(paths, images, strict=True):
+    for eye, path in enumerate(paths):
         video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE, False)
-        for _ in range(round(RATE * seconds)):
-            video.write(image)
+        for frame in range(round(RATE * seconds)):
+            video.write(pairs[frame % len(pairs)][eye])
         video.release()
     return Cameras(paths, cameras.calibration)
