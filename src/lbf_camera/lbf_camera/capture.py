@@ -21,7 +21,7 @@ BY_PATH = Path("/dev/v4l/by-path")  # names that go with the socket, however Lin
 
 
 class Shot(NamedTuple):
-    time: float  # s of the system's clock
+    time: float  # s of time.monotonic(), which no setting of the system's clock can step
     image: Array  # BGR
 
 
@@ -83,10 +83,10 @@ class Eye:
         assert capture
         while not self._closed.is_set():
             if capture.grab():
-                taken, count = time.time(), count + 1
+                taken, count = time.monotonic(), count + 1
                 if self._is_file:  # on the file's own clock, which its twin shares
                     taken = began + count / (capture.get(cv2.CAP_PROP_FPS) or FPS)
-                    self._closed.wait(taken - time.time())
+                    time.sleep(max(0.0, taken - time.monotonic()))
                 decoded, image = capture.retrieve()
                 if decoded:
                     self.shots.append(Shot(taken, image))
@@ -97,7 +97,7 @@ class Eye:
             else:
                 self.problem = f"{self.path} has stopped; trying to open it again"
                 capture.release()
-                self._closed.wait(RETRY)
+                time.sleep(RETRY)  # before Python 3.11, Event.wait goes by the system's clock
                 capture = self._open(self.path)
         capture.release()
 
@@ -107,7 +107,7 @@ class Pair:
         if paths[0].resolve() == paths[1].resolve():
             raise InputError(f"{paths[0]}: given for both eyes")
         self._eyes = [Eye(path, opener) for path in paths]
-        self._given, began = -math.inf, time.time()
+        self._given, began = (-math.inf, -math.inf), time.monotonic()
         for eye in self._eyes:
             eye.start(began)
 
@@ -120,12 +120,15 @@ class Pair:
         return any(eye.ended for eye in self._eyes)
 
     def newest(self) -> tuple[Shot, Shot] | None:
-        """The latest pair that has not been given before, if there is one."""
-        lefts, rights = (list(eye.shots) for eye in self._eyes)
+        """The latest pair, if there is one. No image is given twice: it would pass for frozen."""
+        lefts, rights = (
+            [shot for shot in list(eye.shots) if shot.time > given]
+            for eye, given in zip(self._eyes, self._given, strict=True)
+        )
         for left in reversed(lefts if rights else []):
             right = min(rights, key=lambda shot: abs(shot.time - left.time))
-            if left.time > self._given and abs(right.time - left.time) <= MAX_SKEW:
-                self._given = left.time
+            if abs(right.time - left.time) <= MAX_SKEW:
+                self._given = left.time, right.time
                 return left, right
         return None
 

@@ -38,7 +38,8 @@ class CameraNode(LbfNode):
 
     def _send(self) -> None:
         if shots := self._pair.newest():
-            stamp = to_stamp(round(shots[0].time * NANOSECONDS))
+            age = round((time.monotonic() - shots[0].time) * NANOSECONDS)
+            stamp = to_stamp(max(0, self.get_clock().now().nanoseconds - age))
             images = [shot.image for shot in shots]
             for topic, message in stereo_messages(images, self._lenses, stamp).items():
                 self._out[topic].publish(message)

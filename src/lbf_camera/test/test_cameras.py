@@ -10,7 +10,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from lbf_camera import capture
-from lbf_camera.capture import MAX_SKEW, Pair
+from lbf_camera.capture import MAX_SKEW, Pair, Shot
 from lbf_camera.checkerboard import Views
 from lbf_camera.files import read_cameras
 from lbf_cli.main import main
@@ -155,7 +155,7 @@ def test_frames_are_paired_by_time_and_an_unplugged_camera_comes_back(tmp_path, 
     pair = Pair(paths, Device)
     shots = [wait_for(pair.newest) for _ in range(5)]
     assert all(abs(left.time - right.time) <= MAX_SKEW for left, right in shots)
-    assert all(before[0].time < after[0].time for before, after in pairwise(shots))
+    assert all(a[eye].time < b[eye].time for a, b in pairwise(shots) for eye in (0, 1))
 
     paths[1].rmdir()
     assert "right has stopped" in wait_for(lambda: pair.problem)
@@ -164,3 +164,14 @@ def test_frames_are_paired_by_time_and_an_unplugged_camera_comes_back(tmp_path, 
     paths[1].mkdir()
     assert [shot.image for shot in wait_for(pair.newest)] == ["left", "right"]
     pair.close()
+
+
+def test_an_image_midway_between_two_of_the_other_eye_is_given_once(tmp_path):
+    (tmp_path / "left").mkdir(), (tmp_path / "right").mkdir()
+    (pair := Pair([tmp_path / "left", tmp_path / "right"], Device)).close()
+    lefts, rights = (eye.shots for eye in pair._eyes)
+    lefts.clear(), rights.clear()
+    lefts.append(Shot(1.0, None)), rights.append(Shot(1.016, None))
+    assert pair.newest()
+    lefts.append(Shot(1.033, None))
+    assert pair.newest() is None
