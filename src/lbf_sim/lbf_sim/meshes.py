@@ -61,6 +61,7 @@ def convex_pieces(path: Path, up: str) -> list[Array]:
     areas = np.bincount(labels, mesh.area_faces * raised)
     largest = np.sort(np.argsort(-areas, kind="stable")[: min(MAX_PIECES, np.count_nonzero(areas))])
     parts = mesh.submesh([np.flatnonzero(labels == label) for label in largest], repair=True)
+    assert isinstance(parts, list)
     exact = {label: part for label, part in zip(largest, parts, strict=True) if _is_convex(part)}
     rest = raised & ~np.isin(labels, list(exact))
     for part in exact.values():  # such as the face between two blocks
