@@ -5,14 +5,17 @@ The network does not command the joints by itself. It corrects a reference motio
     target = reference command + action scale * low-passed action
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
+from lbf_common.errors import InputError
 from lbf_common.files import Section
 from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK
+from lbf_skills.observations import actor_term, default_terms
 from lbf_skills.sensed import Sensed, wrap, yaw_between
 from lbf_skills.skill import Speeds
 
@@ -55,17 +58,20 @@ class PolicySpec(Section):
     training_steps: int = 0
     reference: Reference
 
-    def layout(self) -> list[tuple[str, int]]:
-        """The observation that this release builds for such a skill (the paper's equation 1)."""
-        return [
-            ("phase", self.phase_bumps),
-            ("velocity_command", 4) if self.speeds else ("heading_error", 1),
-            ("joint_offsets", len(self.joints)),
-            ("joint_speeds", len(self.joints)),
-            ("last_action", len(self.residual_joints)),
-            ("gravity", 3),
-            ("body_rate", 3),
-        ]
+    def layout(self, terms: Sequence[str] = ()) -> list[tuple[str, int]]:
+        """The width of each term for this skill. The default terms are the paper's equation 1."""
+        zeros = np.zeros((1, len(JOINTS)))
+        controller = Controller(self, zeros, zeros)
+        at_rest = Sensed(zeros, zeros, np.eye(3)[None], np.zeros((1, 3)))
+        layout = []
+        for name in terms or default_terms(bool(self.speeds)):
+            shape = np.shape(actor_term[name](controller, at_rest))
+            if len(shape) != 2 or shape[0] != 1:
+                raise InputError(
+                    f"observation term {name!r} gave {shape}; expected (robots, width)"
+                )
+            layout.append((name, shape[1]))
+        return layout
 
 
 class Controller:
@@ -82,9 +88,9 @@ class Controller:
         self._stride = np.array(reference.stride)
         self._attitudes = Rotation.from_quat(reference.quaternions, scalar_first=True).as_matrix()
         self.length = len(self._commands)
-        self._bumps = _phase_bumps(self.length, spec.phase_bumps, periodic=bool(spec.speeds))
+        self.phase_bumps = _phase_bumps(self.length, spec.phase_bumps, periodic=bool(spec.speeds))
         self._residual = np.array([JOINTS.index(name) for name in spec.residual_joints], int)
-        self._layout = [name for name, _ in spec.layout()]
+        self._terms = [actor_term[name] for name, _ in spec.observation]
         self._max_step = np.full(len(JOINTS), MAX_JOINT_STEP)
         self._max_step[NECK] = MAX_NECK_STEP
 
@@ -107,23 +113,11 @@ class Controller:
 
     def observe(self, sensed: Sensed, velocity: Array, gaze: Array) -> Array:
         """The network's input. A one-shot skill ignores `velocity` and `gaze`."""
-        terms = {
-            "phase": self._bumps[self.frame],
-            "joint_speeds": sensed.joint_speeds,
-            "last_action": self.action,
-            "gravity": sensed.gravity,
-            "body_rate": sensed.body_rate,
-        }
         if self.spec.speeds:
             self._follow(_clip(velocity, *self._speeds))
             self._gaze[:] = gaze
-            terms["phase"] = terms["phase"] * self.stepping[:, None]
-            terms["velocity_command"] = np.concatenate([self.velocity, self.stepping[:, None]], 1)
-        else:
-            terms["heading_error"] = _clip(self.heading_error(sensed.attitude), -1, 1)[:, None]
-            terms["gravity"] = sensed.gravity - self.expected_gravity
-        terms["joint_offsets"] = sensed.joints - self.expected_joints
-        return np.concatenate([terms[name] for name in self._layout], axis=1, dtype=np.float32)
+        terms = [term(self, sensed) for term in self._terms]
+        return np.concatenate(terms, axis=1, dtype=np.float32)
 
     def act(self, action: Array) -> Array:
         """Joint targets, bounded in range and in step. Moves on to the next tick."""

@@ -9,6 +9,7 @@ from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, VARIANTS, load_robot
 from lbf_skills.catalogue import SHIPPED, load_catalogue
 from lbf_skills.control import MAX_JOINT_STEP, Controller
+from lbf_skills.observations import actor_term
 from lbf_skills.policy_file import METADATA_KEY, Policy
 from lbf_skills.poses import attitude_of, load_poses
 from lbf_skills.sensed import Sensed, heading
@@ -73,13 +74,28 @@ def test_the_observation_does_not_depend_on_where_the_imu_thinks_north_is(name):
     assert seen[0] == pytest.approx(seen[1], abs=1e-6)
 
 
+def test_the_controller_builds_the_terms_that_the_file_lists():
+    robot, terms = load_robot(), ["body_rate", "joint_speeds"]
+    spec = Policy(SHIPPED / "walk.onnx", robot).spec
+    spec = spec.model_copy(update={"observation": spec.layout(terms)})
+    assert spec.observation == [("body_rate", 3), ("joint_speeds", 30)]
+    sensed = Sensed(robot.home[None], np.ones((1, 30)), np.eye(3)[None], np.full((1, 3), 2))
+    observed = Controller(spec, robot.lower, robot.upper).observe(sensed, np.zeros(3), np.zeros(2))
+    assert observed.tolist() == [[2] * 3 + [1] * 30]
+
+
+def test_a_term_that_shipped_policies_observe_cannot_be_replaced():
+    with pytest.raises(InputError, match="its own observation term 'gravity'"):
+        actor_term.named("gravity")(lambda controller, sensed: sensed.gravity)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda s: s.update(robots=["2xm"]), "trained for 2xm, but the robot is a 2xc"),
         (lambda s: s.update(joints=list(reversed(JOINTS))), "joints: expected"),
-        (lambda s: s["observation"].reverse(), "observation layout: expected"),
-        (lambda s: s["observation"].append(["height_map", 1]), "observation layout: expected"),
+        (lambda s: s["observation"][0].__setitem__(1, 7), "observation layout: expected"),
+        (lambda s: s["observation"].append(["height_map", 1]), "observes 'height_map'.*script"),
         (lambda s: s.update(phase_bumps=7) or s["observation"][0].__setitem__(1, 7), "widths"),
         (lambda s: s.update(rate_hz=100), "control rate: expected 50, found 100"),
         (lambda s: s.update(gains=[1.0] * 30), "servo gains"),

@@ -1,0 +1,69 @@
+"""What the actor may observe. Each term gives (robots, width), in the trainer and the node alike.
+
+A policy file lists its terms by name, so what a term computes must never change.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_skills.registry import Registry
+from lbf_skills.sensed import Sensed
+
+if TYPE_CHECKING:
+    from lbf_skills.control import Controller
+
+actor_term = Registry("observation term")
+
+
+def default_terms(gait: bool) -> list[str]:
+    """The paper's equation 1."""
+    goal = "velocity_command" if gait else "heading_error"
+    return ["phase", goal, "joint_offsets", "joint_speeds", "last_action", "gravity", "body_rate"]
+
+
+@actor_term
+def phase(controller: "Controller", sensed: Sensed) -> Array:
+    """A gait's fades out as it comes to rest."""
+    bumps: Array = controller.phase_bumps[controller.frame]
+    return bumps * controller.stepping[:, None] if controller.spec.speeds else bumps
+
+
+@actor_term
+def velocity_command(controller: "Controller", sensed: Sensed) -> Array:
+    return np.concatenate([controller.velocity, controller.stepping[:, None]], axis=1)
+
+
+@actor_term
+def heading_error(controller: "Controller", sensed: Sensed) -> Array:
+    error: Array = np.minimum(np.maximum(controller.heading_error(sensed.attitude), -1), 1)
+    return error[:, None]
+
+
+@actor_term
+def joint_offsets(controller: "Controller", sensed: Sensed) -> Array:
+    return sensed.joints - controller.expected_joints
+
+
+@actor_term
+def joint_speeds(controller: "Controller", sensed: Sensed) -> Array:
+    return sensed.joint_speeds
+
+
+@actor_term
+def last_action(controller: "Controller", sensed: Sensed) -> Array:
+    return controller.action
+
+
+@actor_term
+def gravity(controller: "Controller", sensed: Sensed) -> Array:
+    """A one-shot skill passes through many attitudes, so it sees the error instead."""
+    if controller.spec.speeds:
+        return sensed.gravity
+    return sensed.gravity - controller.expected_gravity
+
+
+@actor_term
+def body_rate(controller: "Controller", sensed: Sensed) -> Array:
+    return sensed.body_rate
