@@ -3,9 +3,9 @@
 import ast
 import sys
 
+# Look a new key up in rosdistro's rosdep/python.yaml: a Debian package's name need not be one.
 ROSDEP_KEYS = {
     "cv2": "python3-opencv",
-    "lz4": "python3-lz4",
     "matplotlib": "python3-matplotlib",
     "mujoco": "python3-mujoco-pip",
     "numpy": "python3-numpy",
@@ -24,6 +24,7 @@ ROSDEP_KEYS = {
 PIP_ONLY = {
     "imageio_ffmpeg",
     "joblib",
+    "lz4",
     "mcap",
     "ray",
     "adafruit_bno08x",

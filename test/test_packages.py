@@ -6,7 +6,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from dependencies import needed_keys
+from dependencies import ROSDEP_KEYS, needed_keys
 from runs import ROOT
 
 PACKAGES = {file.parent.name: file.parent for file in sorted(ROOT.glob("src/*/setup.py"))}
@@ -26,6 +26,11 @@ def loaded_by(modules):
 @pytest.mark.parametrize("name", PACKAGES)
 def test_package_xml_declares_what_the_source_imports(name):
     assert needed_keys(PACKAGES[name]) - declared(name) == set()
+
+
+def test_python_libraries_are_declared_by_keys_that_rosdep_knows():
+    keys = {key for name in PACKAGES for key in declared(name) if key.startswith("python3-")}
+    assert keys - {*ROSDEP_KEYS.values()} == set()
 
 
 @pytest.mark.parametrize("name", PACKAGES)

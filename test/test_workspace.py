@@ -17,6 +17,7 @@ class Clone:
         self.root, self.steps, self.outcomes = root, [], {}
         for folder in ("tools", "requirements", "src/lbf_interfaces"):
             shutil.copytree(ROOT / folder, root / folder)
+        shutil.copy(ROOT / "colcon.meta", root)
 
     def prepare(self, *needs):
         """The steps that it took."""
@@ -49,6 +50,8 @@ def test_only_what_changed_is_redone(clone):
     assert clone.prepare("train") == ["installing"]
     assert clone.prepare() == clone.prepare("train") == []
     (clone.root / "src/lbf_interfaces/msg/New.msg").write_text("bool flag")
+    assert clone.prepare() == ["building"]
+    (clone.root / "colcon.meta").write_text("{}")
     assert clone.prepare() == ["building"]
 
 

@@ -1,5 +1,6 @@
 """Makes one wheel of the workspace, laid out as ROS's own wheels are. pip calls this."""
 
+import json
 import os
 import subprocess
 import sys
@@ -64,9 +65,9 @@ def _build_messages(scratch: Path) -> Path:
     settings = {
         "CMAKE_INSTALL_PREFIX": scratch / "install",
         "CMAKE_PREFIX_PATH": ros,
-        "BUILD_TESTING": "OFF",
         "Python3_EXECUTABLE": sys.executable,
     }
+    meta = json.loads((ROOT / "colcon.meta").read_text())["names"]["lbf_interfaces"]
     source, build = str(ROOT / "src" / "lbf_interfaces"), str(scratch / "build")
     for arguments in (
         [
@@ -75,6 +76,7 @@ def _build_messages(scratch: Path) -> Path:
             "-B",
             build,
             "-GNinja",
+            *meta["cmake-args"],
             *(f"-D{key}={value}" for key, value in settings.items()),
         ],
         ["--build", build, "--target", "install"],

@@ -12,7 +12,6 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
@@ -32,7 +31,7 @@ NEEDS: dict[str, Sequence[str]] = {
     "test": (*ON_A_ROBOT, "sim", "tools", "train", "ray", "test"),
 }
 # What a build depends on. Python files, and the content of the last two, are used in place.
-BUILD_FILES = ("src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
+BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
 BUILD_NAMES = ("config/*", "launch/*.py")
 
 Step = Callable[[], int]  # returns its command's exit code
@@ -56,8 +55,8 @@ class Workspace:
         self._lock: IO[str]
 
     def prepare(self, needs: Sequence[str]) -> None:
-        ros = ["build"] if self.own_ros else ["build", "ros-wheels", "ros-wheels-build"]
-        files = [ROOT / "requirements" / f"{name}.txt" for name in (*ros, *needs)]
+        ros = ["own-ros"] if self.own_ros else ["ros-wheels", "ros-wheels-build"]
+        files = [ROOT / "requirements" / f"{name}.txt" for name in ("build", *ros, *needs)]
         steps: list[tuple[dict[str, str], Step]] = [
             ({"venv": str(ROOT)}, self._create),
             ({f.stem: digest([f, CONSTRAINTS]) for f in files}, lambda: self._add(files)),
@@ -115,10 +114,8 @@ class Workspace:
         return self._run(f"creating an environment in {self.home}", command)
 
     def _add(self, files: list[Path]) -> int:
-        # ROS's compiled modules fit only the numpy that came with them; our pins might not.
-        pins = [f"numpy=={version('numpy')}"] if self.own_ros else []
-        if not self.own_ros and sys.version_info >= (3, 11):  # several pins need that much
-            pins = ["-c", str(CONSTRAINTS)]
+        # Several pins need numpy 2 or Python 3.11, which a ROS from apt may not allow.
+        pins = [] if self.own_ros or sys.version_info < (3, 11) else ["-c", str(CONSTRAINTS)]
         command = [str(self.python), "-I", "-m", "pip", "install", "--no-compile", *pins]
         command += [f"--requirement={file}" for file in files]
         names = ", ".join(file.stem for file in files)
@@ -136,7 +133,7 @@ class Workspace:
         for folder in (build, self.install):
             shutil.rmtree(folder, ignore_errors=True)
         command = [str(self.python), "-m", "colcon", "--log-base", os.devnull, "build"]
-        command += ["--base-paths", str(ROOT / "src")]
+        command += ["--base-paths", str(ROOT / "src"), "--metas", str(ROOT / "colcon.meta")]
         command += ["--merge-install", "--symlink-install", "--cmake-args", "-GNinja"]
         code = self._run("building the workspace; about a minute", command)
         for node in self.install.glob("lib/lbf_*/*"):  # a #! line cannot name a path with spaces

@@ -1,10 +1,6 @@
 cmake_minimum_required(VERSION 3.14)
 project(lbf_interfaces)
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)  # every tick converts these messages
-endif()
-
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(builtin_interfaces REQUIRED)

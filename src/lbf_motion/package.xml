@@ -10,7 +10,6 @@
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
-  <exec_depend>python3-lz4</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
