@@ -5,10 +5,11 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.robot import load_robot
 
-# m, in the head's frame. Both face along the head's x axis.
+# m, in the head's frame: just behind the lenses' fronts, which are 23.7 mm ahead in ToddlerBot's
+# drawings. Both face along the head's x axis.
 CAMERA_MOUNTS = {
-    "left": np.array([0.010, 0.0165, 0.048]),
-    "right": np.array([0.010, -0.0165, 0.048]),
+    "left": np.array([0.020, 0.0165, 0.048]),
+    "right": np.array([0.020, -0.0165, 0.048]),
 }
 # Columns: the optical frame's x (right), y (down) and z (forward), in the head's axes.
 OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])

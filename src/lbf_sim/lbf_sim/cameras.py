@@ -26,6 +26,7 @@ EYE_SHIFT = 0.0002  # m
 INTRINSIC_ERROR = 0.1  # px
 MOUNT_TURN = 0.007  # rad
 MOUNT_SHIFT = 0.001  # m
+LENS_DEPTH = 0.005  # m either way along the head: no drawing gives a lens's optical centre
 
 NOISE = (1.5, 3.5)  # grey levels
 GAIN = (0.85, 1.15)  # the eyes' exposures differ
@@ -44,6 +45,7 @@ class StereoCameras:
     def __init__(self, model: mujoco.MjModel, rng: np.random.Generator) -> None:
         self._rng = rng
         mount, shift = _turn(rng, MOUNT_TURN) @ OPTICAL, rng.normal(0, MOUNT_SHIFT, 3)
+        shift[0] += rng.uniform(-LENS_DEPTH, LENS_DEPTH)
         lenses = [_lens(rng) for _ in CAMERA_MOUNTS]
         self._eyes = left, right = [
             _Eye(
