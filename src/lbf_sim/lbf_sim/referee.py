@@ -4,13 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from lbf_common.arrays import Array
-from lbf_sim.terrain import Obstacle
+from lbf_sim.terrain import Ground, Obstacle, terrain_boxes
+from lbf_skills.sensed import turn
 
 WALK = "walk"
 HEAD_FORCE = 5.0  # N; more is a fall
-STANDING_HEIGHT = 0.27  # m, of the torso's origin: 0.31 at home, 0.17 on all fours
+STANDING_HEIGHT = 0.27  # m, of the torso's origin over the ground: 0.31 at home, 0.17 on all fours
 LYING_HEIGHT = 0.10
+# m round the torso. The ground is the lowest surface here, so a wall under the belly is not ground.
+FOOTING = turn(np.tile([0.08, 0.0], (8, 1)), np.arange(8) * math.tau / 8)
 UPRIGHT = math.cos(math.radians(25))
 TOPPLED = math.radians(60)
 STEADY = 0.5  # s upright before the robot counts as standing
@@ -67,6 +72,7 @@ class Referee:
     def __init__(self, obstacles: Sequence[Obstacle], time_limit: float | None = None) -> None:
         self.crossings = [Crossing(obstacle) for obstacle in obstacles]
         self.time_limit = time_limit or time_allowed(obstacles)
+        self._ground = Ground([terrain_boxes(obstacles)])
         self.time = 0.0
         self.falls = 0
         self.finished = False
@@ -95,7 +101,8 @@ class Referee:
     def _judge_posture(self, truth: Truth, skill: str) -> bool:
         """Count falls, and say whether the robot stands. A fall lasts until it stands again."""
         chest, side, spine = truth.attitude[2].tolist()  # the upward part of each axis
-        height = truth.position[2]
+        xy, z = truth.position[:2], truth.position[2:]
+        height = z[0] - self._ground.below(xy + FOOTING[None], z).min()
         fallen = (
             truth.head_force > HEAD_FORCE
             or height < LYING_HEIGHT

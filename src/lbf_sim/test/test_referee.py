@@ -15,6 +15,7 @@ POSTURES = {  # height, then twist about the spine and lean, in degrees
     "prone": (0.04, 0, 90),
     "supine": (0.11, 0, -90),
     "side": (0.13, 90, 90),
+    "low": (0.19, 0, 90),
 }
 
 
@@ -106,6 +107,14 @@ def test_a_fall_counts_once_until_the_robot_stands_again(posture):
     robot.go(posture="fours", skill="recover").go(posture="fours", skill="recover", head_force=30)
     assert robot.referee.falls == 1
     assert robot.go().go(posture=posture).referee.falls == 2
+
+
+def test_height_counts_from_the_ground_under_the_robot():
+    platform = Obstacle("platform", 1.0, 0.0, 0.0, 0.12)
+    assert Puppet(platform).go(-0.3).go(0.3, posture="low", skill="crawl").referee.falls == 1
+    assert Puppet(WALL).go(-0.3).go(0.3, posture="low", skill="crawl").referee.falls == 0
+    kneeling = Puppet(platform, WALL).go(head_force=6).go(0.3, seconds=0.1).go()  # 0.19 m above it
+    assert kneeling.go(head_force=6).referee.falls == 1
 
 
 def test_head_contact_and_toppling_onto_the_hands_are_falls():
