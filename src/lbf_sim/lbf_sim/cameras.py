@@ -45,7 +45,7 @@ class StereoCameras:
     def __init__(self, model: mujoco.MjModel, rng: np.random.Generator) -> None:
         self._rng = rng
         mount, shift = _turn(rng, MOUNT_TURN) @ OPTICAL, rng.normal(0, MOUNT_SHIFT, 3)
-        shift[0] += rng.uniform(-LENS_DEPTH, LENS_DEPTH)
+        shift[0] += rng.spawn(1)[0].uniform(-LENS_DEPTH, LENS_DEPTH)
         lenses = [_lens(rng) for _ in CAMERA_MOUNTS]
         self._eyes = left, right = [
             _Eye(

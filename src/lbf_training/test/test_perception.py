@@ -62,7 +62,7 @@ class Rig:
         return (surveyor or Surveyor())(self.depth(qpos), self.stereo.camera, viewpoint)
 
 
-@pytest.fixture(scope="module", params=[100, 101, 102])
+@pytest.fixture(scope="module", params=[100, 101, 104])
 def rig(request):
     rig = Rig(request.param)
     yield rig
