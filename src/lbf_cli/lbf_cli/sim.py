@@ -9,7 +9,10 @@ from lbf_cli.flags import add_flags, given
 from lbf_sim.settings import Settings
 
 # Those that shape a run, and so make sense for many.
-CONDITIONS = ("skills", "robot", "robot_model", "depth_rate", "push_time", "cameras", "time_limit")
+CONDITIONS = (
+    *("skills", "robot", "robot_model", "depth_rate", "push_time", "cameras", "time_limit"),
+    "conditions",
+)
 FLAGS = ("course", "seed", "view", "video", "json", *CONDITIONS, "realtime")
 PATIENT = {"lockstep": True, "reply_timeout": 1.0}  # the emulated servos share the driver's cores
 

@@ -15,6 +15,7 @@ from lbf_cli.main import main
         ("--course tall.yaml", "tall.yaml: obstacles[0].height: 40 is outside"),
         ("--course wall,chiar", "did you mean 'chair'"),
         ("--depth-rate 0", "--depth-rate: '0' is not a number from 1 to 30"),
+        ("--conditions dealy=2", "did you mean 'delay'"),
         ("--push nan", "--push: 'nan' is not a number"),
         ("--seed 1.5", "not a whole number"),
         ("--json .", "not a plain file"),

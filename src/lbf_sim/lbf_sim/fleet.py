@@ -98,7 +98,7 @@ class FastFleet(Fleet):
         )
         self._limits = np.array([model.actuator_forcerange[:, 1] for model in models])
         self._gains = np.array([model.actuator_gainprm[:, 0] for model in models])
-        brakes = [m.robot.reflect(m.robot.servos.brake_torque, 1) for m in members]
+        brakes = [m.robot.reflect(m.variation.servos(m.robot).brake_torque, 1) for m in members]
         self._reserve = np.array(brakes) - self._limits
         self._applied = self.batch.bind("qfrc_applied")[:, 6:]
 

@@ -1,5 +1,6 @@
 """MuJoCo models of one robot on its terrain, and the ways in which real robots differ."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,11 +13,15 @@ from lbf_common.errors import InputError
 from lbf_description.mjcf import robot_mjcf
 from lbf_description.robot import EFFECTORS, JOINTS, Robot
 from lbf_description.servos import ServoBank
+from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.terrain import Box, add_terrain
 
 FAST_STEP = 0.01  # s; training and repair
 FINE_STEP = 0.002  # s; the bridge and evaluation
 COLLISION_GROUP = 3  # of the geoms in ToddlerBot's own models
+SLIPPERY = 0.5  # friction
+MAT_GIVE = 0.055  # MuJoCo's usual impedance of 0.95, at a friction of 0.8
+MAT_LOAD = 0.366  # m/s², measured: a standing foot's depth times the contact's stiffness
 
 
 @dataclass(frozen=True)
@@ -32,11 +37,17 @@ class Variation:
     payload: float = 0.0  # kg on the torso
     payload_shift: Array | float = 0.0  # m, of the torso's centre of mass
     backlash: Array | float = 0.0  # rad from stop to stop, per joint
+    supply: float = 1.0  # factor on the servos' speeds and braking torque
+    mat: float = 0.0  # m that a standing foot sinks into the floor
+    lag: int = 0  # ticks that a command takes beyond the usual one
+    imu_tilt: Array | float = 0.0  # rad: the IMU's turn in the torso, as a rotation vector
+    yaw_drift: float = 0.0  # rad/s
 
     @classmethod
-    def draw(cls, rng: np.random.Generator) -> "Variation":
+    def draw(cls, rng: np.random.Generator, conditions: Conditions = USUAL) -> "Variation":
+        """Conditions take nothing from `rng`'s stream, so all else stays as the seed has it."""
         n = len(JOINTS)
-        return cls(
+        usual = cls(
             friction=rng.uniform(0.5, 1.1),
             gain=rng.uniform(0.85, 1.15, n),
             strength=rng.uniform(0.9, 1.0, n),  # never stronger than the real servo
@@ -47,6 +58,23 @@ class Variation:
             payload_shift=rng.uniform(-0.005, 0.005, 3),
             backlash=rng.uniform(0.004, 0.02, n),
         )
+        return usual if conditions == USUAL else usual.under(conditions, rng.spawn(1)[0])
+
+    def under(self, conditions: Conditions, rng: np.random.Generator) -> "Variation":
+        """`rng` draws which way the IMU tilts and drifts, and what `harsh` leaves open."""
+        axis, sign = rng.uniform(0, math.tau), rng.choice([-1, 1])
+        c = conditions.drawn(rng)
+        tilt = math.radians(c.imu_tilt_deg or 0)
+        return replace(
+            self,
+            **{k: v for k, v in c.given().items() if k in ("friction", "payload", "backlash")},
+            strength=np.minimum(self.strength, c.strength or 1.0),
+            supply=c.strength or 1.0,
+            mat=c.mat or 0.0,
+            lag=(c.delay or 1) - 1,
+            imu_tilt=tilt * np.array([math.cos(axis), math.sin(axis), 0.0]),
+            yaw_drift=sign * math.radians(c.yaw_drift_deg or 0) / 60,
+        )
 
     def servos(self, robot: Robot) -> ServoBank:
         bank = robot.servos
@@ -56,6 +84,9 @@ class Variation:
             drag=bank.drag * self.drag,
             peak_torque=bank.peak_torque * self.strength,
             top_torque=bank.top_torque * self.strength,
+            brake_torque=bank.brake_torque * self.supply,
+            knee_speed=bank.knee_speed * self.supply,
+            top_speed=bank.top_speed * self.supply,
         )
 
 
@@ -71,7 +102,9 @@ def fast_model(
         actuator.set_to_position(kp=gain)
         actuator.forcerange = [-limit, limit]
     spec.option.timestep = step
-    spec.option.iterations, spec.option.ls_iterations = 4, 8
+    # Low friction stiffens MuJoCo's contacts; at 0.3, four iterations cannot keep a robot standing.
+    spec.option.iterations = 4 if variation.friction >= SLIPPERY else 8
+    spec.option.ls_iterations = 8
     model = _compile(spec, boxes, variation, EFFECTORS)
     model.dof_damping[6:] += robot.reflect(servos.drag, 2)
     return model
@@ -116,6 +149,18 @@ def _toddlerbot_spec(path: Path, robot: Robot) -> mujoco.MjSpec:
     return spec
 
 
+def _soften(floor: mujoco.MjsGeom, variation: Variation) -> None:
+    """A critically damped spring, the same at any friction.
+
+    MuJoCo's pyramidal contacts give way by μ²(1 + μ²), so the impedance is set to cancel that.
+    """
+    give = variation.friction**2 * (1 + variation.friction**2)
+    impedance = give / (give + MAT_GIVE)
+    stiffness = min(MAT_LOAD / variation.mat, floor.solref[0] ** -2)  # 1/s²; no harder than usual
+    floor.solimp[:2] = impedance
+    floor.solref = -impedance * np.array([stiffness, 2 * math.sqrt(stiffness)])
+
+
 def _compile(
     spec: mujoco.MjSpec,
     boxes: Sequence[Box],
@@ -126,6 +171,8 @@ def _compile(
     for geom in add_terrain(spec, list(boxes)):
         geom.contype, geom.priority, geom.condim = 1, 1, 3
         geom.friction[0] = variation.friction
+    if variation.mat:
+        _soften(spec.geom("floor"), variation)
     force, net = 1 << int(mujoco.mjtConDataField.mjCONDATA_FORCE), 3
     kind = mujoco.mjtObj
     for name in ("torso", "head", *effectors):

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK, Robot
 from lbf_sim.beginning import placed
+from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.fleet import FineFleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.sensors import Sensors
@@ -31,15 +32,19 @@ class Plant:
         boxes: Sequence[Box],
         rng: np.random.Generator,
         robot_model: Path | None = None,
+        conditions: Conditions = USUAL,
     ) -> None:
         self._rng = rng
-        self._fleet = FineFleet([Member(robot, boxes, Variation.draw(rng))], robot_model)
+        self._fleet = FineFleet(
+            [Member(robot, boxes, Variation.draw(rng, conditions))], robot_model
+        )
         self._sensors = Sensors(self._fleet, rng)
         if robot_model:
             self._standing = self._fleet.models[0].key("home").qpos.copy()
         else:
             self._standing = np.r_[0, 0, robot.standing_height, 1, 0, 0, 0, robot.home]
         self.acceleration = -GRAVITY  # specific force in the torso's frame
+        self._on: Array = np.ones(len(robot.motors))
         self.place(0.0, 0.0, 0.0)
 
     def place(self, x: float, y: float, heading: float, posture: Array | None = None) -> None:
@@ -60,13 +65,18 @@ class Plant:
         """Advance one tick. With no targets, torque is off. `push` is N on the torso."""
         velocity = self._fleet.qvel[0, :3].copy()
         self._fleet.push[0] = 0.0 if push is None else push
+        if targets is None:
+            self._sensors.drop_commands(0)
         self._fleet.step(None if targets is None else self._sensors.command(targets))
         self._truth = self._fleet.truth()
         specific_force = (self._fleet.qvel[0, :3] - velocity) / TICK - GRAVITY
         noise = self._rng.normal(0, ACCELEROMETER_NOISE, 3)
-        self.acceleration = specific_force @ self.attitude + noise
+        self.acceleration = specific_force @ self.attitude @ self._sensors.imu_mount[0] + noise
 
     def power(self, gain_shares: Array, on: Array) -> None:
+        if (on > self._on).any():  # a servo comes on holding its place, whatever its goal was
+            self._sensors.drop_commands(0)
+        self._on = on
         self._fleet.power(gain_shares, on)
 
     def sense(self) -> Sensed:

@@ -1,4 +1,4 @@
-"""Encoder and IMU noise, the same in training and on the bridge."""
+"""What lies between a robot and its policy: noise, IMU errors and lag, the same everywhere."""
 
 from typing import NamedTuple
 
@@ -59,15 +59,36 @@ class Sensors:
         self._attitude = ImuNoise(ATTITUDE, fleet.size, rng)
         self._gyro = ImuNoise(GYRO, fleet.size, rng)
         self._zeros = np.zeros((fleet.size, len(JOINTS)))
+        variations = [member.variation for member in fleet.members]
+        tilts = [np.broadcast_to(variation.imu_tilt, 3) for variation in variations]
+        self.imu_mount = Rotation.from_rotvec(tilts).as_matrix()  # from its axes to the torso's
+        self._drift = np.array([variation.yaw_drift * TICK for variation in variations])
+        self._drifted = np.zeros(fleet.size)  # rad
+        self._imu_errs = bool(np.any(tilts) or self._drift.any())
+        self._lag = np.array([variation.lag for variation in variations])
+        self._sent = np.empty((self._lag.max() + 1, *self._zeros.shape))  # newest first
         self.reset(np.arange(fleet.size))
 
     def reset(self, ids: Array) -> None:
         self._attitude.reset(ids)
         self._gyro.reset(ids)
         self._zeros[ids] = self._rng.uniform(-ENCODER_ZERO, ENCODER_ZERO, (len(ids), len(JOINTS)))
+        self._drifted[ids] = 0.0
+        self.drop_commands(ids)
+
+    def drop_commands(self, ids: Array | int) -> None:
+        """Forget those on their way. The next stands in for them."""
+        self._sent[:, ids] = np.nan
 
     def command(self, targets: Array) -> Array:
-        """Where the joints are really sent: a servo closes its loop on its own encoder."""
+        """Where the joints are really sent: a servo closes its loop on its own encoder.
+
+        Call once a tick. The usual tick of delay is the caller's, and `lag` is added here.
+        """
+        if len(self._sent) > 1:
+            self._sent[1:], self._sent[0] = self._sent[:-1].copy(), targets
+            np.copyto(self._sent, targets, where=np.isnan(self._sent))
+            targets = self._sent[self._lag, np.arange(len(self._lag))]
         return np.asarray(targets - self._zeros)
 
     def read(self, truth: Sensed) -> Sensed:
@@ -75,9 +96,15 @@ class Sensors:
         position, speed = self._rng.uniform(-1, 1, (2, *self._zeros.shape))
         # The encoder is on the motor's side of the backlash.
         joints = truth.joints + self._fleet.slack + self._zeros + ENCODER_NOISE * position
+        attitude, body_rate = truth.attitude, truth.body_rate
+        if self._imu_errs:
+            self._drifted += self._drift
+            drift = Rotation.from_euler("z", self._drifted[:, None]).as_matrix()
+            attitude = drift @ attitude @ self.imu_mount
+            body_rate = (body_rate[:, None] @ self.imu_mount)[:, 0]
         return Sensed(
             joints=np.round(joints / ENCODER_STEP) * ENCODER_STEP,
             joint_speeds=truth.joint_speeds + SPEED_NOISE * speed,
-            attitude=Rotation.from_rotvec(self._attitude.sample()).as_matrix() @ truth.attitude,
-            body_rate=truth.body_rate + self._gyro.sample(),
+            attitude=Rotation.from_rotvec(self._attitude.sample()).as_matrix() @ attitude,
+            body_rate=body_rate + self._gyro.sample(),
         )

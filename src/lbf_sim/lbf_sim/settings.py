@@ -6,6 +6,7 @@ from pathlib import Path
 from lbf_common.errors import InputError
 from lbf_common.files import check_result
 from lbf_common.settings import SKILLS, setting
+from lbf_sim.conditions import Conditions
 
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
 
@@ -21,6 +22,7 @@ class Settings:
         "on", "blind: black images; off: none, and no OpenGL", choices=("on", "blind", "off")
     )
     depth_rate: float = setting(10.0, "stereo frames a second; each is one period late", (1, 30))
+    conditions: str = setting("", "harsh, or a list such as delay=2,friction=0.4")
     push_time: float = setting(-1.0, "knock the robot over at this second; -1: never", (-1, 1e5))
     time_limit: float = setting(0.0, "seconds under autonomy; 0: to suit the course", (0, 1e5))
     realtime: bool = setting(False, "run no faster than the wall clock")
@@ -32,6 +34,9 @@ class Settings:
     json: str = setting("", "write the report to this file")
     emulated: str = setting("", "serve emulated devices in this folder, for the driver to open")
     quiet: bool = setting(False, "print neither the skill switches nor the verdict")
+
+    def __post_init__(self) -> None:
+        Conditions.parse(self.conditions)  # so that a mistake is named before anything starts
 
     def check_outputs(self) -> None:
         """Refuse now what could not be written once the run is over."""

@@ -10,6 +10,7 @@ from lbf_common.errors import InputError
 from lbf_description.robot import RATE_HZ, in_joint_order, load_robot
 from lbf_sim.beginning import begin
 from lbf_sim.cameras import StereoCameras
+from lbf_sim.conditions import Conditions
 from lbf_sim.emulated.robot import EmulatedRobot
 from lbf_sim.frames import Frames
 from lbf_sim.plant import Plant
@@ -35,6 +36,7 @@ class World:
         # A stream each, so that cameras or a push change nothing else about a seed.
         streams = np.random.default_rng(settings.seed).spawn(7)
         placing, starting, physics, lenses, textures, self._pushes, zeros = streams
+        self.conditions = Conditions.parse(settings.conditions).drawn(placing.spawn(1)[0])
         self.robot = load_robot(settings.robot)
         catalogue = load_catalogue(settings.skills)
         self.obstacles, start = begin(settings.course, catalogue, placing, starting)
@@ -43,7 +45,7 @@ class World:
         self.referee = Referee(self.obstacles, settings.time_limit)
         model_file = Path(settings.robot_model) if settings.robot_model else None
         boxes = terrain_boxes(self.obstacles)
-        self.plant = Plant(self.robot, boxes, physics, model_file)
+        self.plant = Plant(self.robot, boxes, physics, model_file, self.conditions)
         self.plant.place(*start)
 
         self.frames: Frames | None = None
