@@ -7,50 +7,78 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from datetime import datetime
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 from uuid import uuid4
 
-import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 
 from lbf_common.errors import InputError, OutputError, unknown_name
+from lbf_common.yaml_text import Numeral, load_yaml
 
 MAX_YAML_BYTES = 1_000_000
+CURES = {  # by pydantic's type of error
+    "float_parsing": "; write a plain number such as 0.5, with no unit",
+    "int_parsing": "; write a whole number such as 2000",
+    "bool_parsing": "; write true or false",
+    "string_type": "; if that is a name, put it in quotes",
+}
 INPUT_SUFFIXES = {".yaml", ".yml", ".onnx", ".disabled", ".stl", ".obj", ".ply", ".xml", ".lz4"}
 PICTURE_SUFFIXES = {".png", ".mp4", ".mkv", ".mov"}
 
 
 class Section(BaseModel):
-    """A mapping in a user's file: no unknown keys, no NaN, no `yes` for a number."""
+    """A mapping in a user's file: no unknown keys, no NaN, no `true` for a number."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, data: Any) -> Any:
-        for key, value in data.items() if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(unknown_name("key", key, cls.model_fields))
-            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
-                raise ValueError(f"{key} cannot be {str(value).lower()}")
-        return data
+        if not isinstance(data, dict):
+            return data
+        fields = cls.model_fields
+        for key in data:
+            if key not in fields:
+                raise ValueError(unknown_name("key", key, fields))
+        return {key: _as_meant(key, value, fields[key].annotation) for key, value in data.items()}
 
 
-class _Loader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would silently drop the first."""
+def _as_meant(key: str, value: Any, annotation: Any) -> Any:
+    if isinstance(value, Numeral) and annotation in (str, str | None):
+        return value.text
+    if isinstance(value, dict) and not value:  # `feet:` is `feet: {}`, and `height:` is no height
+        return value if _takes_empty(annotation) else None
+    if isinstance(value, bool | dict | list) and _takes_no_bool(annotation) and _has_bool(value):
+        raise ValueError(f"{key} cannot be true or false")
+    return value
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    problem = f"{key.value!r} is given twice; remove one"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
+
+@cache
+def _takes_empty(annotation: Any) -> bool:
+    try:
+        TypeAdapter(annotation).validate_python({})
+    except ValidationError:
+        return False
+    return True
+
+
+@cache
+def _takes_no_bool(annotation: Any) -> bool:
+    """Nor a model, which checks its own."""
+    is_model = hasattr(annotation, "model_fields")
+    inner = all(map(_takes_no_bool, get_args(annotation)))
+    return inner and not is_model and annotation not in (bool, Any, object)
+
+
+def _has_bool(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_has_bool, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, bool)
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -65,16 +93,14 @@ def parse_yaml(path: Path) -> object:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_YAML_BYTES + 1)
-        if len(content) > MAX_YAML_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_YAML_BYTES:,} bytes")
-        return yaml.load(content, _Loader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{path}: {line}{error.problem}") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not text that YAML can read; save it as UTF-8") from error
+    if len(content) > MAX_YAML_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_YAML_BYTES:,} bytes")
+    return deepcopy(_load_once(content, str(path)))
+
+
+_load_once = lru_cache(maxsize=64)(load_yaml)  # a run reads its course and skills in several nodes
 
 
 def validate(data: object, model: type[Model], source: str, context: object = None) -> Model:
@@ -88,7 +114,7 @@ def validate(data: object, model: type[Model], source: str, context: object = No
         place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"])
         problem = first["msg"].removeprefix("Value error, ")
         if first["type"] not in ("value_error", "missing"):
-            problem += f", found {first['input']!r:.60}"
+            problem += f", found {first['input']!r:.60}{CURES.get(first['type'], '')}"
         raise InputError(": ".join(filter(None, [source, place.lstrip("."), problem]))) from error
 
 

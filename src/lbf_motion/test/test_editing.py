@@ -65,6 +65,14 @@ def test_files_as_people_write_them_can_be_edited(tmp_path, text):
     assert all(line in editing.path.read_text() for line in text.splitlines() if line[:1] == "#")
 
 
+def test_a_rewritten_keyframe_keeps_its_meaning():
+    text = "keyframes:\n- time: 0\n  name: 1e3\n  torso: {pitch_deg: 045}\n  feet:\n  like:\n"
+    (item,) = Document.read(text).items
+    (again,) = Document.read("keyframes:\n" + item.at(1).text).items
+    assert again.keyframe == item.keyframe.model_copy(update={"time": 1})
+    assert (again.keyframe.name, again.keyframe.torso.pitch_deg) == ("1e3", 45)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_an_edit_moves_no_other_pose_and_the_file_reopens_as_shown(editing, seed):
     rng = np.random.default_rng(seed)

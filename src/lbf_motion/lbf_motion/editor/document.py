@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from lbf_common.files import validate
+from lbf_common.yaml_text import Numeral, compose, load_yaml
 from lbf_skills.keyframes import Interpolation, Keyframe
 
 WIDTH = 96  # characters, before indenting
@@ -54,11 +55,9 @@ class Document:
     @classmethod
     def read(cls, text: str) -> "Document":
         """`text` holds a valid skill. One that cannot be cut into keyframes is laid out afresh."""
-        root, data = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
-        assert root
+        root, data = compose(text), load_yaml(text, "the skill")
         key, listed = next(pair for pair in root.value if pair[0].value == "keyframes")
-        tokens = yaml.scan(text, yaml.SafeLoader)
-        if listed.flow_style or any(isinstance(token, yaml.AliasToken) for token in tokens):
+        if listed.flow_style or _has_anchor(root):
             keyframes = tuple(map(Item.of, data.pop("keyframes")))
             comments = "".join(f"{comment}\n" for comment in COMMENT.findall(text))
             return cls(
@@ -94,9 +93,25 @@ def _with_comments(lines: list[str], index: int) -> int:
     return index
 
 
+def _has_anchor(node: Any) -> bool:
+    if isinstance(node, tuple):  # a key and its value
+        return any(map(_has_anchor, node))
+    return bool(node.anchor) or (isinstance(node.value, list) and any(map(_has_anchor, node.value)))
+
+
+class _Dumper(yaml.SafeDumper):
+    def as_typed(self, number: Numeral) -> yaml.ScalarNode:
+        tag = self.resolve(yaml.ScalarNode, number.text, (True, False))
+        return self.represent_scalar(tag, number.text)
+
+
+_Dumper.add_representer(Numeral, _Dumper.as_typed)
+
+
 def _dump(data: object, default_flow_style: bool | None) -> str:
-    return yaml.safe_dump(
+    return yaml.dump(
         data,
+        Dumper=_Dumper,
         sort_keys=False,
         width=WIDTH,
         allow_unicode=True,
