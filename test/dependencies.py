@@ -30,6 +30,7 @@ PIP_ONLY = {
     "adafruit_bno08x",
     "adafruit_extended_bus",
     "rosbags",
+    "ruamel",  # Ubuntu's is too old
     "mink",
     "mjviser",
     "onnx",
