@@ -3,10 +3,11 @@
 import math
 import signal
 import sys
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import rclpy
 from builtin_interfaces.msg import Time
@@ -99,13 +100,16 @@ class LbfNode(Node):
         limits: tuple[float, float] | None = None,
         *,
         choices: Sequence[str] = (),
+        listed: bool = False,
         read_only: bool = False,
     ) -> Value:
         """Declare a parameter and return its value at start-up. A number needs `limits`.
 
         Unless it is `read_only` it may change while the node runs: read it with `setting`.
         """
-        descriptor = ParameterDescriptor(description=description, read_only=read_only)
+        descriptor = ParameterDescriptor(
+            description=description, read_only=read_only, dynamic_typing=listed
+        )
         if limits and isinstance(default, float):
             low, high = map(float, limits)
             descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
@@ -116,10 +120,12 @@ class LbfNode(Node):
             descriptor.additional_constraints = f"one of: {', '.join(choices)}"
             self._choices[name] = choices
         try:
-            value: Value = self.declare_parameter(name, default, descriptor).value
+            value = self.declare_parameter(name, default, descriptor).value
         except ParameterException as error:
             raise InputError(f"{self.get_name()}: parameter {name}: {error}") from error
-        return value
+        if listed:
+            value = ",".join(map(str, value)) if isinstance(value, list | array) else str(value)
+        return cast(Value, value)
 
     def declare_all(self, group: type[Group]) -> Group:
         """A read-only parameter for each field of a dataclass that is made with `setting`."""

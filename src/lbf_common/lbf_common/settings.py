@@ -14,8 +14,10 @@ def setting(
     description: str,
     limits: tuple[float, float] | None = None,
     choices: tuple[str, ...] = (),
+    listed: bool = False,
 ) -> Value:
-    about = {"description": description, "limits": limits, "choices": choices}
+    """A `listed` setting is text with commas, which a parameter file may also give as a list."""
+    about = {"description": description, "limits": limits, "choices": choices, "listed": listed}
     return field(default=default, metadata=about)
 
 

@@ -50,7 +50,8 @@ def open_imu(devices: Devices, clock: Callable[[], float] | None = None) -> Imu:
     """Given a `clock`, it is for the caller to poll."""
     emulated = partial(EmulatedSensor, Path(devices.emulated, "imu"))
     opener = emulated if devices.emulated else on_i2c(Path(devices.i2c))
-    imu = Imu(opener, devices.imus, clock or time.monotonic, IMU_SHARE * devices.timeout)
+    stale = IMU_SHARE * devices.timeout
+    imu = Imu(opener, devices.imus, clock or time.monotonic, stale, devices.imu_turns)
     if not clock:
         imu.start(IMU_PATIENCE)
     return imu

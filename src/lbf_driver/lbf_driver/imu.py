@@ -116,8 +116,14 @@ class Imu:
         count: int,
         clock: Callable[[], float],
         stale: float,  # s
+        turns: Sequence[Sequence[float]] = ((0, 0, 0),) * len(MOUNTS),
     ) -> None:
-        self._sensors = [_Sensor(opener, *mount) for mount in MOUNTS[:count]]
+        """`turns` are each sensor's degrees from its stock mount, about the torso's x, y and z."""
+        turned = Rotation.from_euler("xyz", turns, degrees=True).as_matrix()
+        self._sensors = [
+            _Sensor(opener, address, turned[i] @ stock)
+            for i, (address, stock) in enumerate(MOUNTS[:count])
+        ]
         self._clock, self._closed = clock, threading.Event()
         self._stale = stale
         self._first_yaw: float | None = None
@@ -159,8 +165,8 @@ def _fuse(samples: Sequence[Sample]) -> tuple[Array, Array]:
     tilt, yaw = samples[0], samples[-1]
     if (apart := angle_between(tilt.attitude[2], yaw.attitude[2])) > DISAGREEMENT:
         raise ImuError(
-            f"the two IMUs are {math.degrees(apart):.0f}° apart; check how they are mounted, "
-            "or set `imus` to 1"
+            f"the two IMUs are {math.degrees(apart):.0f}° apart; say how they are mounted with "
+            "`imu_turn_deg`, or set `imus` to 1"
         )
     attitude = turn(tilt.attitude.T, yaw_between(yaw.attitude, tilt.attitude)).T
     return attitude, np.r_[tilt.rate[:2], yaw.rate[2]]

@@ -2,11 +2,14 @@
 
 import struct
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from lbf_common.errors import InputError
+from lbf_driver.devices import open_imu
 from lbf_driver.imu import Imu, ImuError, start_bno08x
 from lbf_skills.sensed import heading
 
@@ -24,6 +27,26 @@ def test_attitude_and_rate_come_out_in_the_torsos_axes(bench, seed):
     sample = bench.run(2)[-1].imu
     assert sample.attitude == pytest.approx(bench.attitude, abs=1e-6)
     assert sample.rate == pytest.approx(bench.rate)
+
+
+@pytest.mark.parametrize("declared", ["0,0,90", "[90, 0, 0]", "0,0,0, 0,-90,180"])
+def test_an_imu_that_is_mounted_another_way_is_declared(bench, declared):
+    bench.devices = replace(bench.devices, imu_turn_deg=declared)
+    for i, angles in enumerate(bench.devices.imu_turns):
+        turn = Rotation.from_euler("xyz", angles, degrees=True).as_matrix()
+        bench.emulated.imu_mounts[i] = turn @ bench.emulated.imu_mounts[i]
+    bench.attitude = Rotation.from_euler("y", 0.4).as_matrix()
+    bench.rate = np.array([0.1, 0.2, 0.3])
+    bench.show()
+    sample = bench.start().run(2)[-1].imu
+    assert sample.attitude == pytest.approx(bench.attitude, abs=1e-6)
+    assert sample.rate == pytest.approx(bench.rate)
+
+
+@pytest.mark.parametrize("declared", ["90", "0,0,nan", "0 0 90", "a,b,c", "0,0,0,0"])
+def test_a_turn_that_is_not_three_angles_is_refused(bench, declared):
+    with pytest.raises(InputError, match=r"imu_turn_deg.*such as 0,0,90"):
+        open_imu(replace(bench.devices, imu_turn_deg=declared))
 
 
 class Scripted:

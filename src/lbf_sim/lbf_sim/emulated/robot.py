@@ -43,6 +43,7 @@ class EmulatedRobot:
         for first, second in zip(duals[::2], duals[1::2], strict=True):
             first.twin, second.twin = second, first
         self.imu_frozen = False  # a fault
+        self.imu_mounts = [mount for _, mount in imu.MOUNTS]  # as stock, unless a test turns one
         self._imu_yaws = Rotation.from_euler("z", rng.uniform(0, math.tau, (2, 1))).as_matrix()
         self._imu, self._reports = os.open(folder / "imu", os.O_WRONLY | os.O_CREAT, 0o644), 0
         self.buses = EmulatedBuses(folder, [{i: self.servos[i] for i in ids} for ids in CHAINS])
@@ -58,7 +59,7 @@ class EmulatedRobot:
         if self.imu_frozen:
             return
         self._reports, records = self._reports + 1, b""
-        for (_, mount), yaw in zip(imu.MOUNTS, self._imu_yaws, strict=True):
+        for mount, yaw in zip(self.imu_mounts, self._imu_yaws, strict=True):
             quaternion = Rotation.from_matrix(yaw @ sensed.attitude[0] @ mount).as_quat()
             records += imu.EMULATED.pack(self._reports, *quaternion, *sensed.body_rate[0] @ mount)
         os.pwrite(self._imu, records, 0)
