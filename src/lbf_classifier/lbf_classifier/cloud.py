@@ -34,6 +34,11 @@ MAX_LIFT = 0.035  # m
 MIN_FLOOR = 0.15  # share of the points near its expected place that must lie on it
 UNLEVELLED = 0.05  # rad that a floor may seem to rise by when it could not be fitted
 FLOOR_SAMPLES, FLOOR_TRIALS = 600, 60
+# To measure the floor's distance, rather than to correct it.
+STEEP = 0.6  # sine of the least angle below the horizon of the rays that are used
+LOWEST_EYE = 0.42  # m; lower, it is not standing, and may be climbing on or off what it sees
+ON_PLANE = 0.05  # share of its depth by which a point on the plane may miss it
+ONE_PLANE = 0.85  # share of the points that must lie on it
 
 
 class Viewpoint(NamedTuple):
@@ -70,20 +75,55 @@ class Cloud:
         return np.asarray(in_view & (measured > own))
 
 
-def level(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
+class _Sight(NamedTuple):
+    """A thinned depth image, and the camera's pose as the joints and the IMU have it."""
+
+    depth: Array
+    matrix: Array
+    pixels: Array  # (n,) flat indices of those that were measured
+    rays: Array  # (3, n): numpy is several times slower along rows of three
+    z: Array  # (n,) their depths
+    close: Array  # (n,) whether each is near enough to trust
+    eye: Array
+    rotation: Array
+
+
+def _sight(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> _Sight:
     step = max(depth.shape[1] // COLUMNS, 1)
     depth = depth[::step, ::step]
     matrix = camera.projection[:, :3] / [[step], [step], [1]]
-    # Over all pixels, arrays are (3, n): numpy is several times slower along rows of three.
     pixels = np.flatnonzero((depth > 0) & ~_smeared(depth))
     rays = _rays(depth.shape, matrix.tobytes()).take(pixels, axis=1)
     z = np.minimum(depth.take(pixels), FARTHEST)
-    close = z < 1.2 * RANGE
 
     torso = turn(viewpoint.attitude.T, -heading(viewpoint.attitude)).T
     mount, optical = camera_in_torso(*viewpoint.neck)
     eye = torso @ mount + [0.0, 0.0, viewpoint.position[2]]
     rotation = torso @ optical @ camera.rotation.T
+    return _Sight(depth, matrix, pixels, rays, z, z < 1.2 * RANGE, eye, rotation)
+
+
+def floor_distances(
+    depth: Array, camera: Calibration, viewpoint: Viewpoint
+) -> tuple[float, float] | None:
+    """How far below the camera the floor is: by stereo, and by the joints.
+
+    None unless the robot stands, and one level plane fills its view of the ground just ahead.
+    """
+    *_, rays, z, close, eye, rotation = _sight(depth, camera, viewpoint)
+    descents = -rotation[2] @ rays  # m down for each m of depth
+    steep = descents > STEEP * np.linalg.norm(rays, axis=0)
+    if eye[2] < LOWEST_EYE or steep.sum() < FLOOR_SAMPLES:
+        return None
+    rays, z = rays[:, steep], z[steep]
+    floor = _fit_floor(rays, 1 / z, close[steep], -rotation[2] / np.median(descents[steep] * z))
+    if floor is None or (np.abs(floor @ rays * z - 1) < ON_PLANE).mean() < ONE_PLANE:
+        return None
+    return float(1 / np.linalg.norm(floor)), float(eye[2])
+
+
+def level(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
+    depth, matrix, pixels, rays, z, close, eye, rotation = _sight(depth, camera, viewpoint)
     floor = _fit_floor(rays, 1 / z, close, -rotation[2] / eye[2]) if eye[2] > MAX_LIFT else None
     if floor is not None:
         eye[2] = 1 / np.linalg.norm(floor)

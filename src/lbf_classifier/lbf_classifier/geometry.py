@@ -10,6 +10,7 @@ from lbf_classifier import legs as leg
 from lbf_classifier.cloud import Cloud, Viewpoint, level, percentiles
 from lbf_classifier.edge import Edge, Side
 from lbf_classifier.outline import MIN_STRIPS, STRIP, fit_edge, outline
+from lbf_classifier.scale import ScaleCheck
 from lbf_common.arrays import Array
 from lbf_depth.calibration import Calibration
 from lbf_skills.sensed import heading, turn, wrap
@@ -49,9 +50,11 @@ class Surveyor:
 
     def __init__(self) -> None:
         self._entrance = (math.inf, math.inf)  # in odom
+        self._scale = ScaleCheck()
 
     def __call__(self, depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Survey:
-        """Edges are in odom, nearest first."""
+        """Edges are in odom, nearest first. Depth of the wrong scale is refused."""
+        self._scale.check(depth, camera, viewpoint)
         cloud = _without_limbs(level(depth, camera, viewpoint))
         free, crawling = _free(cloud), cloud.eye[2] < CRAWLING_HEIGHT
         if math.isnan(free):

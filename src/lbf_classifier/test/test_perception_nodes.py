@@ -1,5 +1,6 @@
 """The depth and classifier nodes together, on real messages."""
 
+import itertools
 import math
 import time
 from uuid import uuid4
@@ -10,11 +11,12 @@ import pytest
 import rclpy
 from cv_bridge import CvBridge
 from rclpy.executors import SingleThreadedExecutor
-from sensor_msgs.msg import Image
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from lbf_classifier.node import ClassifierNode
-from lbf_common.node import ERROR, OK, RELIABLE, to_stamp
+from lbf_common.node import ERROR, LATCHED, OK, RELIABLE, to_nanoseconds, to_stamp
 from lbf_depth.calibration import calibrate_pair
 from lbf_depth.messages import STEREO_TOPICS, to_camera_info
 from lbf_depth.node import DepthNode
@@ -29,21 +31,29 @@ ANSWERS = {"depth/image": Image, "skill_scores": SkillScores, "obstacle": Obstac
 
 
 class Graph:
-    def __init__(self, context):
-        common = {"context": context, "namespace": f"test_{uuid4().hex}"}
+    def __init__(self, context, qos):
+        self.common = common = {"context": context, "namespace": f"test_{uuid4().hex}"}
         self.depth, self.classifier = DepthNode(**common), ClassifierNode(**common)
         self.probe = rclpy.create_node("probe", **common)
         self.executor = SingleThreadedExecutor(context=context)
         for node in (self.depth, self.classifier, self.probe):
             self.executor.add_node(node)
         self.out = {
-            topic: self.probe.create_publisher(kind, topic, RELIABLE)
+            topic: self.probe.create_publisher(kind, topic, qos.get(kind, RELIABLE))
             for topic, kind in {**STEREO_TOPICS, "policy/state": PolicyState}.items()
         }
         self.heard = {topic: [] for topic in ANSWERS}
         for topic, kind in ANSWERS.items():
             self.probe.create_subscription(kind, topic, self.heard[topic].append, RELIABLE)
-        self.until(lambda: all(out.get_subscription_count() for out in self.out.values()))
+        awaited = [out for out in self.out.values() if out.msg_type not in qos]
+        self.until(lambda: all(out.get_subscription_count() for out in awaited))
+
+    def restart_depth(self, after):
+        self.executor.remove_node(self.depth)
+        self.depth.destroy_node()
+        after()
+        self.depth = DepthNode(**self.common)
+        self.executor.add_node(self.depth)
 
     def until(self, condition):
         deadline = time.monotonic() + 20
@@ -70,10 +80,10 @@ class Graph:
 
 
 @pytest.fixture
-def graph():
+def graph(request):
     context = rclpy.Context()
     rclpy.init(context=context)
-    graph = Graph(context)
+    graph = Graph(context, getattr(request, "param", {}))
     yield graph
     for node in graph.executor.get_nodes():
         node.destroy_node()
@@ -123,6 +133,37 @@ def test_a_frozen_camera_is_dead_for_as_long_as_it_repeats(graph, frozen):
     assert [s for s in ("left", "right") if f"{s} camera is frozen" in health.message] == frozen
     assert answer(400) and answer(500)  # a still scene, with a grey level of noise
     assert graph.depth.health().level == OK
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        {Image: qos_profile_sensor_data, CameraInfo: LATCHED},
+        {Image: LATCHED, CameraInfo: qos_profile_sensor_data},
+    ],
+    indirect=True,
+)
+def test_an_ordinary_driver_gives_depth(graph):
+    """Its stamps are 4 ms apart. A latched camera_info is sent once, before anyone listens."""
+    latched = graph.out["camera/left/camera_info"].qos_profile == LATCHED
+    frames = itertools.count(1)
+
+    def send():
+        frame = next(frames)
+        for eye, side in enumerate(("left", "right")):
+            if frame == 1 or not latched:
+                info = to_camera_info(CALIBRATION[eye], Header(), "fisheye")
+                graph.out[f"camera/{side}/camera_info"].publish(info)
+            image = CvBridge().cv2_to_imgmsg(PAIR[eye], "mono8")
+            image.header.stamp = to_stamp((100 * frame + 4 * eye) * MILLISECOND)
+            graph.out[f"camera/{side}/image_raw"].publish(image)
+
+    graph.restart_depth(after=send)
+    graph.probe.create_timer(0.1, send)
+    graph.until(lambda: graph.heard["depth/image"])
+    image = graph.heard["depth/image"][0]
+    assert to_nanoseconds(image.header.stamp) % (100 * MILLISECOND) == 0
+    assert CvBridge().imgmsg_to_cv2(image)[96, 128] == pytest.approx(0.38, abs=0.02)
 
 
 def test_colour_images_taken_between_ticks_are_answered(graph):

@@ -13,12 +13,10 @@ from lbf_common.errors import InputError
 from lbf_depth.calibration import FISHEYE, Calibration
 
 PINHOLE = "plumb_bob"
-STEREO_TOPICS = {
-    "camera/left/image_raw": Image,
-    "camera/right/image_raw": Image,
-    "camera/left/camera_info": CameraInfo,
-    "camera/right/camera_info": CameraInfo,
-}
+MODEL_NAMES = {"fisheye": FISHEYE}  # as some drivers have it
+IMAGE_TOPICS = ("camera/left/image_raw", "camera/right/image_raw")
+INFO_TOPICS = ("camera/left/camera_info", "camera/right/camera_info")
+STEREO_TOPICS = dict.fromkeys(IMAGE_TOPICS, Image) | dict.fromkeys(INFO_TOPICS, CameraInfo)
 _BRIDGE = CvBridge()
 
 
@@ -36,7 +34,7 @@ def to_camera_info(calibration: Calibration, header: Header, model: str = FISHEY
 
 
 def from_camera_info(info: CameraInfo, model: str = FISHEYE) -> Calibration:
-    if info.distortion_model != model:
+    if MODEL_NAMES.get(info.distortion_model, info.distortion_model) != model:
         raise InputError(
             f"camera_info of {info.header.frame_id!r}: distortion_model is "
             f"{info.distortion_model!r}; calibrate with the model {model!r}"

@@ -1,6 +1,7 @@
 """The depth node: answers every stereo pair with a depth image."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node
 from lbf_depth.loading import load_backend
-from lbf_depth.messages import PINHOLE, STEREO_TOPICS, to_camera_info
+from lbf_depth.messages import IMAGE_TOPICS, INFO_TOPICS, PINHOLE, to_camera_info
+from lbf_depth.pairing import StereoPairer
 from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
+from lbf_depth.subscriptions import AdaptiveSubscriptions
 
 SILENCE = 3.0  # s of wall time without a pair that is worth a warning
 
@@ -25,11 +28,15 @@ class DepthNode(LbfNode):
         self._health, self._heard = Health(), -np.inf
         self._infos = self.create_publisher(CameraInfo, "depth/camera_info", RELIABLE)
         self._images = self.create_publisher(Image, "depth/image", RELIABLE)
-        self.subscribe_paired(STEREO_TOPICS, self._on_pair, newest=list(STEREO_TOPICS)[:2])
+        self._pairer, inputs = StereoPairer(self._on_pair), AdaptiveSubscriptions(self)
+        for eye, (images, infos) in enumerate(zip(IMAGE_TOPICS, INFO_TOPICS, strict=True)):
+            # A queue of one drops what piles up behind a slow matcher.
+            inputs.add(CameraInfo, infos, partial(self._pairer.add_info, eye), depth=1)
+            inputs.add(Image, images, partial(self._pairer.add_image, eye), depth=1)
 
     def health(self) -> Health:
         if time.monotonic() - self._heard > SILENCE:
-            return Health(WARN, "waiting for two images and their camera_info, all of one stamp")
+            return Health(WARN, f"waiting for {self._pairer.lacking}")
         return self._health
 
     def _on_pair(self, left: Image, right: Image, *infos: CameraInfo) -> None:

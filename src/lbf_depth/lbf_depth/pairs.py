@@ -1,33 +1,30 @@
 """Depth from the four messages of one stereo pair, for the node and for recordings alike."""
 
-from cv_bridge import CvBridge
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from lbf_common.arrays import Array
-from lbf_common.errors import InputError, unknown_name
+from lbf_common.errors import InputError
 from lbf_common.node import to_nanoseconds
 from lbf_depth.backends import Backend
 from lbf_depth.calibration import Calibration
 from lbf_depth.freeze import FreezeWatch
+from lbf_depth.images import decode
 from lbf_depth.messages import from_camera_info
 from lbf_depth.stereo import Depth, Stereo, no_depth
-
-CHANNELS = {"mono8": 1, "bgr8": 3, "rgb8": 3}  # by encoding
 
 
 class PairMatcher:
     def __init__(self, backend: Backend) -> None:
-        self._backend, self._bridge = backend, CvBridge()
+        self._backend = backend
         self._stereo: Stereo | None = None
         self._watches = {"left": FreezeWatch(), "right": FreezeWatch()}
 
     def match(
-        self, left: Image, right: Image, *infos: CameraInfo
+        self, left: Image | CompressedImage, right: Image | CompressedImage, *infos: CameraInfo
     ) -> tuple[Depth, Calibration | None]:
         """With the camera that the depth is seen by, unless the messages are unusable."""
         try:
             stereo = self._stereo_for(*map(from_camera_info, infos))
-            pair = self._decode(left), self._decode(right)
+            pair = [decode(image, self._backend.encoding) for image in (left, right)]
         except InputError as error:
             return no_depth(self._backend.size, str(error)), None
         frozen = [
@@ -40,13 +37,6 @@ class PairMatcher:
         if frozen:
             return no_depth(self._backend.size, "; ".join(frozen)), stereo.camera
         return stereo.depth(*pair), stereo.camera
-
-    def _decode(self, image: Image) -> Array:
-        if image.encoding not in CHANNELS:
-            raise InputError(f"image_raw: {unknown_name('encoding', image.encoding, CHANNELS)}")
-        if not 0 < image.width * image.height * CHANNELS[image.encoding] <= len(image.data):
-            raise InputError("image_raw: the image is empty or cut short")
-        return self._bridge.imgmsg_to_cv2(image, self._backend.encoding)
 
     def _stereo_for(self, left: Calibration, right: Calibration) -> Stereo:
         eyes = (left, right)

@@ -5,10 +5,10 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
+from lbf_depth.baseline import baseline_of
 from lbf_depth.calibration import Calibration, pinhole
 
 MIN_COVERAGE = 0.85  # share of a rectified image that the raw one must fill
-BASELINES = (0.01, 0.3)  # m
 
 
 class Rectifier:
@@ -19,7 +19,7 @@ class Rectifier:
         self._left, in_left = _map("left", left, size)
         self._right, in_right = _map("right", right, size)
         self.covered: Array = in_left & in_right
-        self.baseline = _baseline(left, right)  # m
+        self.baseline = baseline_of(left, right)  # m
         self.camera = Calibration(size, projection[:, :3], np.zeros(5), left.rotation, projection)
 
     def __call__(self, left: Array, right: Array) -> tuple[Array, Array]:
@@ -29,21 +29,6 @@ class Rectifier:
 def _warp(image: Array, maps: tuple[Array, Array]) -> Array:
     smooth = cv2.blur(image, (3, 3))  # averages the raw pixels that the smaller image skips
     return cv2.remap(smooth, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _baseline(left: Calibration, right: Calibration) -> float:
-    offsets = [-eye.projection[0, 3] / eye.projection[0, 0] for eye in (left, right)]
-    baseline = float(offsets[1] - offsets[0])
-    if baseline < 0:
-        raise InputError(
-            "camera_info: P puts the right camera on the left; swap the cameras and recalibrate"
-        )
-    if not BASELINES[0] <= baseline <= BASELINES[1]:
-        raise InputError(
-            f"camera_info: P gives a baseline of {baseline:.3g} m; "
-            "calibrate the cameras as a pair, in metres"
-        )
-    return baseline
 
 
 def _map(side: str, eye: Calibration, size: tuple[int, int]) -> tuple[tuple[Array, Array], Array]:

@@ -9,7 +9,8 @@ import pytest
 
 from lbf_common.errors import InputError
 from lbf_depth.backends import OpenCvBackend
-from lbf_depth.calibration import calibrate_pair, pinhole
+from lbf_depth.baseline import baseline_of
+from lbf_depth.calibration import Calibration, calibrate_pair, pinhole
 from lbf_depth.freeze import FreezeWatch
 from lbf_depth.rectify import Rectifier
 from lbf_depth.stereo import Stereo
@@ -143,3 +144,42 @@ def test_a_driver_that_goes_round_old_buffers_is_frozen_but_a_covered_lens_is_no
     )
     assert [watch.frozen(i, buffers[i % 4]) for i in range(40)] == [False] * 4 + [True] * 36
     assert not any(watch.frozen(i, np.zeros((6, 8), "u1")) for i in range(40, 50))
+
+
+def from_ros_calibrator(slider=0.0, shift=SHIFT):
+    """What StereoCalibrator.set_alpha of ROS's camera_calibration leaves, to a file's decimals."""
+    *turns, left, right, _ = cv2.fisheye.stereoRectify(
+        *LENSES[0],
+        *LENSES[1],
+        SIZE,
+        TURN,
+        shift,
+        cv2.CALIB_ZERO_DISPARITY,
+        newImageSize=SIZE,
+        balance=slider,
+    )
+    eyes = []
+    for (matrix, distortion), turn, projection in zip(LENSES, turns, (left, right), strict=True):
+        projection[:, :3] = matrix @ turn
+        eyes.append(Calibration(SIZE, matrix, distortion, turn.round(6), projection.round(5)))
+    return eyes
+
+
+def test_a_pair_from_the_ros_calibrator_gives_true_depth():
+    left, right = from_ros_calibrator()
+    assert -right.projection[0, 3] / right.projection[0, 0] < 0.9 * 0.033
+    depth = Stereo(left, right, OpenCvBackend()).depth(*plane(0.5)).image
+    assert np.nanmedian(depth) == pytest.approx(0.5, abs=0.01)
+    assert baseline_of(*from_ros_calibrator(shift=2 * SHIFT)) == pytest.approx(0.066, rel=1e-3)
+
+
+@pytest.mark.parametrize("slider", [0.3, 0.6, 1.0])
+def test_the_ros_calibrators_slider_cannot_shrink_depth_unnoticed(slider):
+    with pytest.raises(InputError, match="slider at 0"):
+        baseline_of(*from_ros_calibrator(slider))
+
+
+def test_a_projection_of_no_known_kind_is_refused():
+    left, right = from_ros_calibrator()
+    with pytest.raises(InputError, match="not a rectified camera's"):
+        baseline_of(left, replace(right, projection=right.projection * 0.8))

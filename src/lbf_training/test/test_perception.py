@@ -10,6 +10,7 @@ from lbf_classifier.cloud import Viewpoint
 from lbf_classifier.edge import Side
 from lbf_classifier.geometry import Surveyor
 from lbf_classifier.model import Classifier
+from lbf_common.errors import InputError
 from lbf_depth.backends import OpenCvBackend
 from lbf_depth.stereo import Stereo
 from lbf_description.robot import load_robot
@@ -53,13 +54,13 @@ class Rig:
     def depth(self, qpos):
         return self.stereo.depth(*self.cameras.capture(qpos)).image
 
-    def survey(self, *place, surveyor=None):
+    def survey(self, *place, surveyor=None, scale=1.0):
         qpos = self.qpos(*place)
         error = Rotation.from_rotvec([*self.rng.normal(0, 0.015, 2), 0.0])
         attitude = error * Rotation.from_quat(qpos[3:7], scalar_first=True)
         underfoot = SOLIDS[1].height * (place[0] in (ON_TOP, UPRIGHT_ON_TOP))
         viewpoint = Viewpoint(qpos[:3] - [0, 0, underfoot], attitude.as_matrix(), qpos[7:9])
-        return (surveyor or Surveyor())(self.depth(qpos), self.stereo.camera, viewpoint)
+        return (surveyor or Surveyor())(scale * self.depth(qpos), self.stereo.camera, viewpoint)
 
 
 @pytest.fixture(scope="module", params=[100, 101, 104])
@@ -202,3 +203,21 @@ def test_labels_and_the_shipped_classifier_name_the_skill(rig, posture, obstacle
         classifier(rig.depth(qpos)).probabilities[classifier.skills.index(skill)]
         > Settings.confidence
     )
+
+
+@pytest.mark.parametrize("scale", [0.82, 1.15])
+def test_depth_of_the_wrong_scale_is_refused_until_the_floor_is_where_it_should_be(rig, scale):
+    surveyor, place = Surveyor(), (WALKING, SOLIDS[0], -0.8)
+    with pytest.raises(InputError, match=r"puts the floor 0\.\d\d m below the cameras"):
+        for _ in range(4):
+            rig.survey(*place, surveyor=surveyor, scale=scale)
+    assert rig.survey(*place, surveyor=surveyor).free > 0.6
+
+
+def test_a_platform_that_fills_the_view_is_not_taken_for_a_wrong_scale(rig):
+    surveyor = Surveyor()
+    for past in [-0.8] * 3 + [-0.1] * 7:
+        survey = rig.survey(
+            LOOKING_DOWN if past < -0.5 else WALKING, SOLIDS[1], past, surveyor=surveyor
+        )
+    assert survey.free < 0.35
