@@ -1,14 +1,14 @@
 """Runs independent trials side by side, and keeps each result so that Ctrl-C loses nothing."""
 
 import json
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
 from lbf_cli.fingerprint import digest, fingerprint
 from lbf_cli.workers import Job, spread
+from lbf_common.errors import OutputError
 from lbf_common.files import write_atomic
 
 STORE = Path("runs/trials")
@@ -31,16 +31,29 @@ def run_trials(
     version = fingerprint(inputs)
     origin = [VERSION, trial.__module__, trial.__name__, version]
     paths = [store / f"{digest(json.dumps([origin, job], sort_keys=True))}.json" for job in jobs]
-    stored = {path: path.read_bytes() for path in paths if path.exists()}
-    waiting = {path: job for path, job in zip(paths, jobs, strict=True) if path not in stored}
-    console = Console(stderr=True)
-    if stored:
-        console.print(f"{len(stored)} of {len(jobs)} trials are already in {store}", markup=False)
-    unfinished = list(waiting)
+    records = {path: record for path in paths if (record := _read(path))}
+    waiting = {path: job for path, job in zip(paths, jobs, strict=True) if path not in records}
+    if records:
+        print(f"{len(records)} of {len(jobs)} trials are already in {store}", file=sys.stderr)
+    unfinished, warned = list(waiting), False
     for index, result in spread(title, trial, list(waiting.values()), address, inputs):
         path = unfinished[index]
-        record = {"version": VERSION, "job": waiting[path], "result": result}
-        stored[path] = json.dumps(record).encode()
-        if fingerprint(inputs) == version:  # or the trial may have used the changed files
-            write_atomic(path, stored[path])
-    return [json.loads(stored[path])["result"] for path in paths]
+        text = json.dumps({"version": VERSION, "job": waiting[path], "result": result})
+        records[path] = json.loads(text)  # so that a fresh result is just like a stored one
+        try:
+            if fingerprint(inputs) == version:  # or the trial may have used the changed files
+                write_atomic(path, text.encode())
+        except OutputError as error:
+            if not warned:
+                print(f"lbf: {error}. The trials go on, but are not kept", file=sys.stderr)
+            warned = True
+    return [records[path]["result"] for path in paths]
+
+
+def _read(path: Path) -> dict[str, Any] | None:
+    """None if it is absent or damaged, so that the trial runs again."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return record if isinstance(record, dict) and "result" in record else None

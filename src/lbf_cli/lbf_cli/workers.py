@@ -9,10 +9,10 @@ from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from lbf_cli.progress import progress_bar
 
 Job = Mapping[str, Any]
 Submit = Callable[[Job], Future[Any]]
@@ -43,19 +43,36 @@ def spread(
         workers = on_cluster(function, address, inputs)
     else:
         workers = _on_this_machine(function)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with workers as submit, Progress(*columns, console=Console(stderr=True)) as bar:
+    with workers as submit, progress_bar(title) as report:
         futures = {submit(job): index for index, job in enumerate(jobs)}
-        for future in bar.track(as_completed(futures), len(jobs), description=title):
+        for count, future in enumerate(as_completed(futures), 1):
+            report(count / len(jobs), f"{count} of {len(jobs)}")
             yield futures[future], future.result()
+
+
+def end_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
+    """In a worker: be sent this signal once the parent has gone, even if that was killed."""
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os.kill(os.getpid(), by)
+
+    Thread(target=watch, daemon=True).start()
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    end_with_parent()
 
 
 @contextmanager
 def _on_this_machine(function: Callable[[Job], Any]) -> Iterator[Submit]:
     """A process a core. They are spawned, since neither ROS nor GL survives a fork."""
     others = set(multiprocessing.active_children())
-    context, ignore_ctrl_c = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(usable_cores(), context, signal.signal, ignore_ctrl_c) as pool:
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(usable_cores(), context, _start_worker) as pool:
         try:
             yield lambda job: pool.submit(function, job)
         except BrokenProcessPool:

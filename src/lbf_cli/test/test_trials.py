@@ -1,10 +1,15 @@
 import importlib
 import os
+import signal
+import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from lbf_cli.fingerprint import fingerprint
+from lbf_cli.progress import progress_bar
 from lbf_cli.trials import run_trials
 
 TRIAL = """
@@ -55,3 +60,55 @@ def test_other_weights_or_inputs_make_other_trials(run, tmp_path):
     weights.write_bytes(b"new")
     assert run(2) != first
     assert fingerprint([weights]) != fingerprint()
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"version": 1, "jo', b"null", b"\0\xff"])
+def test_a_damaged_result_is_made_again(run, tmp_path, monkeypatch, damage):
+    monkeypatch.setattr("lbf_cli.trials.spread", lambda _, f, jobs, *__: enumerate(map(f, jobs)))
+    first = run(3)
+    (path,) = (tmp_path / "store").iterdir()
+    whole = path.read_bytes()
+    path.write_bytes(damage)
+    assert (run(3), path.read_bytes()) == (first, whole)
+
+
+def test_no_trial_is_lost_where_none_can_be_stored(run, tmp_path, capsys):
+    (tmp_path / "store").touch()
+    assert [square for square, _ in run(2, 3)] == [4, 9]
+    assert capsys.readouterr().err.count("cannot write there") == 1
+
+
+BUSY = """
+import os, time
+from lbf_cli.workers import spread
+def job(_):
+    print(os.getpid(), flush=True)
+    time.sleep(120)
+if __name__ == "__main__":
+    list(spread("busy", job, [{}]))
+"""
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_workers_end_with_their_parent(tmp_path, how):
+    (script := tmp_path / "busy.py").write_text(BUSY)
+    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.send_signal(how)
+        try:
+            parent.communicate(timeout=60)  # the pipe stays open while any worker lives
+        except subprocess.TimeoutExpired:
+            worker.kill()
+            raise
+
+
+def test_progress_reaches_a_pipe_while_the_work_goes_on(monkeypatch, capsys):
+    monkeypatch.setattr("lbf_cli.progress.LINE_PERIOD", 0.01)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    printed, deadline = "", time.monotonic() + 60
+    with progress_bar("[red]walk") as report:
+        report(0.25, "5 of 20")
+        while "[red]walk: 25% 5 of 20\n" not in printed:
+            assert time.monotonic() < deadline, printed
+            time.sleep(0.02)
+            printed += capsys.readouterr().err
