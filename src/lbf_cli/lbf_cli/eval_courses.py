@@ -81,6 +81,7 @@ def run(args: Namespace) -> int:
         summarise(name, reports[i * args.trials : (i + 1) * args.trials])
         for i, name in enumerate(contents)
     ]
+    show(scores)
     if args.json:
         document = {
             "version": VERSION,
@@ -88,7 +89,6 @@ def run(args: Namespace) -> int:
             "courses": scores,
         }
         write_json(args.json, document)
-    show(scores)
     return 0
 
 

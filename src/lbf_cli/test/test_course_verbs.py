@@ -19,6 +19,7 @@ from lbf_cli.main import main
         ("--push nan", "--push: 'nan' is not a number"),
         ("--seed 1.5", "not a whole number"),
         ("--json .", "not a plain file"),
+        ("--json my/get_down.yaml", "inputs; choose another"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(verb, flags, cause, tmp_path, monkeypatch, capsys):

@@ -1,5 +1,6 @@
 """The recorder node: every topic of a run, into a ROS 2 bag in MCAP."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -15,8 +16,9 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from sensor_msgs.msg import CameraInfo, Image, Imu, JointState
 from std_msgs.msg import String
 
-from lbf_common.errors import InputError
-from lbf_common.node import LATCHED, Health, LbfNode, run_node
+from lbf_common.errors import InputError, OutputError
+from lbf_common.files import writing
+from lbf_common.node import ERROR, LATCHED, Health, LbfNode, run_node
 from lbf_depth.messages import STEREO_TOPICS
 from lbf_interfaces.msg import Obstacle, PlannerState, PolicyState, SkillScores
 
@@ -60,7 +62,7 @@ class RecorderNode(LbfNode):
             self._writer.open()
         except Exception as error:
             raise InputError(f"{self.path}: cannot record there: {error}") from error
-        self._count, store = 0, typestore()
+        self._count, self._failure, store = 0, "", typestore()
         for topic, kind in TOPICS.items():
             name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
             channel = self._writer.add_connection(
@@ -70,15 +72,29 @@ class RecorderNode(LbfNode):
             self.create_subscription(kind, topic, partial(self._keep, channel), queue, raw=True)
 
     def health(self) -> Health:
-        return Health(values={"bag": self.path, "messages": self._count})
+        values = {"bag": self.path, "messages": self._count}
+        return Health(ERROR, self._failure, values) if self._failure else Health(values=values)
 
     def destroy_node(self) -> None:
-        self._writer.close()
+        self._write(self._writer.close)
         super().destroy_node()
+        if self._failure:
+            raise OutputError(self._failure)
 
     def _keep(self, channel: Any, serialised: bytes) -> None:
-        self._writer.write(channel, self.get_clock().now().nanoseconds, serialised)
-        self._count += 1
+        self._write(self._writer.write, channel, self.get_clock().now().nanoseconds, serialised)
+        self._count += not self._failure
+
+    def _write(self, write: Callable[..., None], *arguments: Any) -> None:
+        """A full disk ends the recording, and not the run."""
+        if self._failure:
+            return
+        try:
+            with writing(self.path):
+                write(*arguments)
+        except OutputError as error:
+            self._failure = f"{error}. The recording ends early"
+            self.get_logger().error(self._failure)
 
 
 def main() -> int:

@@ -1,9 +1,11 @@
 """Everything that a run shows or saves: printed lines, the web page, the video and the report."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+from lbf_common.errors import OutputError
 from lbf_common.files import write_json
 from lbf_sim.panels import Snapshot
 from lbf_sim.report import Report, SkillRun, switch_line, verdict
@@ -13,9 +15,13 @@ from lbf_sim.world import World
 
 
 class Outputs:
+    """A file that cannot be written stops neither the run nor the others. `cleanup` raises it."""
+
     def __init__(self, settings: Settings, world: World, cleanup: ExitStack) -> None:
         self._settings = settings
         self._viewer = self._video = None
+        self._failures: list[str] = []
+        cleanup.callback(self._raise_failures)
         staged = partial(stage_model, world.robot, [(o.type, o.boxes()) for o in world.obstacles])
         # Imported on use: a headless run needs neither the packages nor their start-up time.
         if settings.video:
@@ -52,10 +58,23 @@ class Outputs:
                 display.draw(snapshot)
 
     def conclude(self, report: Report) -> None:
-        if self._video:
-            self._video.close()  # now, since the page may stay up for long
+        if self._video:  # first: if it has filled the disk, the report gets its room
+            with self._noting_failure():
+                self._video.close()
         if self._settings.json:
-            write_json(Path(self._settings.json), report)
+            with self._noting_failure():
+                write_json(Path(self._settings.json), report)
         self.say(verdict(report))
         if self.watched:
             self.say("The page stays up until you close it or press Ctrl-C.")
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OutputError as error:
+            self._failures.append(str(error))
+
+    def _raise_failures(self) -> None:
+        if self._failures:
+            raise OutputError(". ".join(self._failures))

@@ -1,6 +1,9 @@
 """A run as a video file: the scene, the left camera, depth, scores and the current skill."""
 
 import math
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import cv2
@@ -9,6 +12,8 @@ import mujoco
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_common.errors import OutputError
+from lbf_common.files import replacing
 from lbf_description.robot import RATE_HZ
 from lbf_sim.opengl import needing_opengl
 from lbf_sim.panels import BLANK, EYE_OFFSET, PANEL, Snapshot, camera_panel, depth_panel
@@ -17,6 +22,39 @@ TICKS_PER_FRAME = 2
 SCENE = (960, 3 * PANEL[1])  # px, with the three panels in a column beside it
 BANNER = 76  # px
 WHITE, GREY, AMBER = (240, 240, 240), (125, 132, 146), (250, 190, 60)
+CONTAINERS = {".mp4": "mp4", ".mkv": "matroska", ".mov": "mov"}
+
+
+@contextmanager
+def encoding(path: Path, size: tuple[int, int]) -> Iterator[Callable[[Array], None]]:
+    """Gives a function that takes RGB frames. If ffmpeg fails, it drops the rest, and the end
+    raises an OutputError. (imageio's own writer does not tell whether the file was finished.)
+    """
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-f", "rawvideo"]
+    command += ["-pix_fmt", "rgb24", "-s", "{}x{}".format(*size)]
+    command += ["-r", str(RATE_HZ / TICKS_PER_FRAME), "-i", "-", "-c:v", "libx264", "-crf", "25"]
+    command += ["-preset", "veryfast", "-pix_fmt", "yuv420p", "-f", CONTAINERS[path.suffix.lower()]]
+    with replacing(path) as partial:
+        ffmpeg = subprocess.Popen(
+            [*command, partial],
+            stdin=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            restore_signals=False,  # so that a limit on a file's size is an error that it names
+            start_new_session=True,  # so that after Ctrl-C it still finishes the file
+        )
+
+        def add(frame: Array) -> None:
+            assert ffmpeg.stdin
+            with suppress(BrokenPipeError):
+                ffmpeg.stdin.write(frame.tobytes())
+
+        try:
+            yield add
+        finally:
+            complaints = ffmpeg.communicate()[1].decode(errors="replace").strip()
+        if complaints or ffmpeg.returncode:
+            cause = complaints.partition("\n")[0].rpartition(": ")[2] or ffmpeg.returncode
+            raise OutputError(f"{path}: ffmpeg could not write it: {cause}")
 
 
 class Video:
@@ -29,14 +67,8 @@ class Video:
         self._camera.distance = distance = float(np.linalg.norm(EYE_OFFSET))
         self._camera.azimuth = math.degrees(math.atan2(-EYE_OFFSET[1], -EYE_OFFSET[0]))
         self._camera.elevation = -math.degrees(math.asin(EYE_OFFSET[2] / distance))
-        self._file = imageio_ffmpeg.write_frames(
-            str(path.resolve()),  # so that ffmpeg takes no name for an option or a protocol
-            (SCENE[0] + PANEL[0], SCENE[1]),
-            fps=RATE_HZ / TICKS_PER_FRAME,
-            codec="libx264",
-            output_params=["-preset", "veryfast"],
-        )
-        self._file.send(None)
+        self._path, self._file = path, ExitStack()
+        self._add: Callable[[Array], None] | None = None
 
     def draw(self, snapshot: Snapshot) -> None:
         if (snapshot.tick - 1) % TICKS_PER_FRAME and not snapshot.referee.ending:
@@ -46,11 +78,14 @@ class Video:
             _titled(depth_panel(snapshot.depth), "stereo depth"),
             _titled(_scores(snapshot), "skill scores"),
         ]
-        self._file.send(np.hstack([self._scene(snapshot), np.vstack(panels)]))
+        if not self._add:  # only now, so that a run that never starts leaves the old file
+            size = SCENE[0] + PANEL[0], SCENE[1]
+            self._add = self._file.enter_context(encoding(self._path, size))
+        self._add(np.hstack([self._scene(snapshot), np.vstack(panels)]))
 
     def close(self) -> None:
-        self._file.close()
         self._renderer.close()
+        self._file.close()
 
     def _scene(self, snapshot: Snapshot) -> Array:
         self._data.qpos = snapshot.qpos
