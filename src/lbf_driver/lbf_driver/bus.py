@@ -30,11 +30,21 @@ class Reply(NamedTuple):
     values: tuple[int, ...]
 
 
+class _Port(sdk.PortHandler):
+    def clearPort(self) -> None:
+        """Called before each packet is sent. In ROS's SDK, 4.0.3, it leaves late replies there."""
+        self.ser.reset_input_buffer()
+
+    def getCurrentTime(self) -> float:
+        """In ms. The SDK's timeouts would follow the system clock, which can step."""
+        return 1000 * time.monotonic()
+
+
 class Bus:
     """One serial port. While it is unplugged it gives no replies, and takes writes silently."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._port = path, sdk.PortHandler(str(path))
+        self.path, self._port = path, _Port(str(path))
         self.errors = 0  # replies that were missing or damaged
         try:
             self._lock = os.open(path, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
@@ -75,19 +85,24 @@ class Bus:
             _PACKETS.syncWriteTxOnly(self._port, register.address, size, list(data), len(data))
 
     def replies(self, layout: str, most: int, deadline: float) -> list[tuple[int, Reply]]:
-        """The sound ones among the next `most`, by ID. `deadline` is on the monotonic clock."""
+        """The sound ones among the next `most`, by ID. `deadline` is on the monotonic clock.
+
+        A late answer to an earlier question, of another size, is passed over and not counted.
+        """
         found, size = [], struct.calcsize(layout)
         with self._using_port():
-            for _ in range(most):
+            while most:
                 left = max(0.0, deadline - time.monotonic())
                 if not select.select([self._port.ser], [], [], left)[0]:  # the SDK would spin
                     break
                 self._port.setPacketTimeoutMillis(1000 * max(0.0, deadline - time.monotonic()) + 1)
                 packet, result = _PACKETS.rxPacket(self._port, False)
-                if result != sdk.COMM_SUCCESS:
-                    continue
-                length = packet[sdk.PKT_LENGTH_L] + 256 * packet[sdk.PKT_LENGTH_H]
-                if length - 4 == size:  # a refusal carries no data
+                carried = 0  # bytes of data; a refusal has none either
+                if result == sdk.COMM_SUCCESS:
+                    carried = packet[sdk.PKT_LENGTH_L] + 256 * packet[sdk.PKT_LENGTH_H] - 4
+                if carried in (0, size):
+                    most -= 1
+                if carried == size:
                     data = bytes(packet[sdk.PKT_ERROR + 1 :][:size])
                     reply = Reply(packet[sdk.PKT_ERROR], struct.unpack(layout, data))
                     found.append((packet[sdk.PKT_ID], reply))
