@@ -51,6 +51,7 @@ def test_the_robot_side_needs_no_simulator_and_no_torch():
     loaded = loaded_by(f"{name}.{file.stem}" for name, file in files)
     assert "lbf_policy.node" in loaded
     assert not loaded & {"mujoco", "torch", *OFF_THE_ROBOT}
+    assert "onnxruntime" not in loaded  # only `import_onnxruntime` may, once it has checked
 
 
 def test_a_simulated_run_needs_no_training_library():

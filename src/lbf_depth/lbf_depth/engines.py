@@ -11,11 +11,12 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
-from lbf_depth.learned import CACHE, LearnedBackend, input_shape
+from lbf_depth.learned import CACHE, LearnedBackend, checked_shape
 
+CUDA_PYTHON = "pip install cuda-python of your CUDA's version; on JetPack 6, 'cuda-python~=12.6.2'"
 CURES = {
     "tensorrt": "it comes with JetPack; elsewhere, pip install tensorrt",
-    "cuda.bindings.runtime": "pip install cuda-python, of your CUDA's version",
+    "cuda.bindings.runtime": CUDA_PYTHON,
     "modelopt.onnx.autocast": "TensorRT 11 needs it for FP16: pip install 'nvidia-modelopt[onnx]'",
 }
 
@@ -47,7 +48,7 @@ class TensorRt:
         return CACHE.expanduser() / "engines" / f"{digest.hexdigest()[:20]}.engine"
 
     def build(self, model: Path) -> bytes:
-        trt, builder = self._trt, self._trt.Builder(self._logger)
+        trt, builder = self._trt, self._start(self._trt.Builder)
         network, config = builder.create_network(), builder.create_builder_config()
         parser = trt.OnnxParser(network, self._logger)
         with TemporaryDirectory() as folder:
@@ -59,10 +60,13 @@ class TensorRt:
                 mixed = convert(onnx_path=source, low_precision_type="fp16", keep_io_types=True)
                 Path(source := f"{folder}/fp16.onnx").write_bytes(mixed.SerializeToString())
             if not parser.parse_from_file(source):
-                raise InputError(f"{model}: TensorRT cannot read it: {parser.get_error(0)}")
+                errors = "; ".join(str(parser.get_error(i)) for i in range(parser.num_errors))
+                raise InputError(f"{model}: TensorRT cannot read it: {errors or 'see above'}")
+            tensors = [network.get_input(i) for i in range(network.num_inputs)]
+            shape = checked_shape(model, {tensor.name: tuple(tensor.shape) for tensor in tensors})
             profile = builder.create_optimization_profile()
-            for tensor in map(network.get_input, range(network.num_inputs)):
-                profile.set_shape(tensor.name, *[input_shape(tuple(tensor.shape))] * 3)
+            for tensor in tensors:
+                profile.set_shape(tensor.name, shape, shape, shape)
             config.add_optimization_profile(profile)
             if (engine := builder.build_serialized_network(network, config)) is None:
                 raise InputError(
@@ -72,14 +76,17 @@ class TensorRt:
 
     def load(self, model: Path, serialised: bytes) -> LearnedBackend:
         trt, kinds = self._trt, self._cuda.cudaMemcpyKind
-        self._runtime = trt.Runtime(self._logger)  # it must outlive the engine
-        if (engine := self._runtime.deserialize_cuda_engine(serialised)) is None:
+        # The bindings keep a runtime alive for its engine, and an engine for its context.
+        if (engine := self._start(trt.Runtime).deserialize_cuda_engine(serialised)) is None:
             raise InputError(f"{model}: its engine is damaged; run `lbf engine --rebuild`")
-        context, stream = engine.create_execution_context(), self._call("cudaStreamCreate")
+        if (context := engine.create_execution_context()) is None:
+            raise InputError(f"{model}: TensorRT has no room to run it; free some GPU memory")
+        stream = self._call("cudaStreamCreate")
         names = [engine.get_tensor_name(i) for i in range(engine.num_io_tensors)]
         inputs = [name for name in names if engine.get_tensor_mode(name) == trt.TensorIOMode.INPUT]
-        for name in inputs:
-            context.set_input_shape(name, input_shape(tuple(engine.get_tensor_shape(name))))
+        size = checked_shape(model, {name: tuple(engine.get_tensor_shape(name)) for name in inputs})
+        if not all(context.set_input_shape(name, size) for name in inputs):
+            raise InputError(f"{model}: its engine is for another size; run `lbf engine --rebuild`")
         host, device = dict[str, Array](), dict[str, int]()
         for name in names:
             shape, kind = context.get_tensor_shape(name), trt.nptype(engine.get_tensor_dtype(name))
@@ -114,14 +121,24 @@ class TensorRt:
             self._call("cudaStreamSynchronize", stream)
             return host[output]
 
-        self._engine = engine  # and it, the context
         return LearnedBackend(model, {name: host[name].shape for name in inputs}, run)
+
+    def _start(self, kind: Any) -> Any:
+        try:
+            return kind(self._logger)
+        except TypeError as error:  # how the bindings report a null pointer
+            raise InputError(
+                f"TensorRT {self._version} did not start; its messages above say why. "
+                "A Jetson needs JetPack's own, not pip's"
+            ) from error
 
     def _call(self, function: str, *arguments: Any) -> Any:
         try:
             status, *results = getattr(self._cuda, function)(*arguments)
         except RuntimeError as error:  # no driver to load
             raise InputError(f"TensorRT needs an NVIDIA GPU and its driver: {error}") from error
+        if status == self._cuda.cudaError_t.cudaErrorInsufficientDriver:
+            raise InputError(f"NVIDIA's driver is absent, or older than cuda-python; {CUDA_PYTHON}")
         if status != self._cuda.cudaError_t.cudaSuccess:
             raise InputError(f"TensorRT needs a working NVIDIA GPU: {function} gave {status.name}")
         return results[0] if results else None

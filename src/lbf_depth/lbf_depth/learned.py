@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
+from lbf_common.networks import import_onnxruntime
 from lbf_depth.backends import SIZE
 from lbf_depth.settings import PROVIDERS
 
 # The inputs' names -> what to subtract from RGB values of 0 to 255, and to divide them by.
-EXPORTS = {
+EXPORTS: dict[tuple[str, ...], tuple[list[float], list[float]]] = {
     ("left", "right"): ([0.0] * 3, [1.0] * 3),
     ("left_image", "right_image"): ([123.675, 116.28, 103.53], [58.395, 57.12, 57.375]),
 }
@@ -32,22 +32,24 @@ def input_shape(declared: Sequence[Any]) -> tuple[int, int, int, int]:
     return batch, channels, height, width
 
 
+def checked_shape(path: Path, inputs: Mapping[str, Sequence[Any]]) -> tuple[int, int, int, int]:
+    """That of both images, if these are the inputs of an export that we know."""
+    shapes = {input_shape(shape) if len(shape) == 4 else (0, 0, 0, 0) for shape in inputs.values()}
+    if tuple(sorted(inputs)) not in EXPORTS or len(shapes) != 1 or min(shapes)[:2] != (1, 3):
+        names = " or ".join(map(" and ".join, EXPORTS))
+        raise InputError(
+            f"{path}: expected the inputs {names}, as [1, 3, H, W]; found {dict(inputs)}"
+        )
+    return min(shapes)
+
+
 class LearnedBackend:
     encoding = "rgb8"
 
     def __init__(self, path: Path, inputs: Mapping[str, Sequence[Any]], run: Run) -> None:
-        self._names, self._run = tuple(sorted(inputs)), run
-        shapes = {
-            input_shape(shape) if len(shape) == 4 else (0, 0, 0, 0) for shape in inputs.values()
-        }
-        if self._names not in EXPORTS or len(shapes) != 1 or min(shapes)[:2] != (1, 3):
-            names = " or ".join(map(" and ".join, EXPORTS))
-            raise InputError(
-                f"{path}: expected the inputs {names}, as [1, 3, H, W]; found {dict(inputs)}"
-            )
+        height, width = checked_shape(path, inputs)[2:]
+        self._names, self._run, self.size = tuple(sorted(inputs)), run, (width, height)
         self._mean, self._spread = np.array(EXPORTS[self._names], np.float32)
-        height, width = min(shapes)[2:]
-        self.size = (width, height)
 
     def disparity(self, left: Array, right: Array) -> Array:
         planes = [
@@ -61,9 +63,12 @@ class LearnedBackend:
 
 
 def on_onnxruntime(path: Path, provider: str) -> LearnedBackend:
-    name, options = PROVIDERS[provider], dict[str, Any]()
+    onnxruntime, name, options = import_onnxruntime(), PROVIDERS[provider], dict[str, Any]()
     if name not in onnxruntime.get_available_providers():
-        raise InputError(f"this onnxruntime has no {name}; install onnxruntime-gpu in its place")
+        raise InputError(
+            f"this onnxruntime has no {name}; install onnxruntime-gpu in its place. "
+            "A Jetson's comes from NVIDIA's index, not PyPI: see docs/robot.md"
+        )
     if provider == "tensorrt":
         (cache := CACHE.expanduser() / "onnxruntime").mkdir(parents=True, exist_ok=True)
         options = {

@@ -5,6 +5,7 @@ There is no GPU here. TensorRT and CUDA are stood in for, with the calls of thei
 
 import ctypes
 import sys
+from enum import IntEnum
 from types import SimpleNamespace
 
 import numpy as np
@@ -134,13 +135,19 @@ def test_a_provider_that_is_listed_but_does_not_start_is_refused(tmp_path, monke
         load_backend(Matcher("onnxruntime", path, "cuda"))
 
 
-class FakeGpu:
-    """An engine is the ONNX file itself, and device memory is ordinary memory."""
+CUDA_ERRORS = {"cudaSuccess": 0, "cudaErrorInsufficientDriver": 35, "cudaErrorNoDevice": 100}
 
-    def __init__(self, monkeypatch, version, working=True):
+
+class FakeGpu:
+    """An engine is the ONNX file itself, and device memory is ordinary memory.
+
+    Names, arguments and results are those of TensorRT 10.3, 10.16 and 11.4, and cuda-python 12, 13.
+    """
+
+    def __init__(self, monkeypatch, version, status="cudaSuccess"):
         self.fp16, self.builds, self.memory, self.addresses = False, 0, [], {}
-        space, ok = SimpleNamespace, SimpleNamespace(name="cudaSuccess")
-        status = ok if working else space(name="cudaErrorNoDevice")
+        space, errors = SimpleNamespace, IntEnum("cudaError_t", CUDA_ERRORS)
+        ok, status = errors.cudaSuccess, errors[status]
         logger = type("Logger", (), {"WARNING": 2, "__init__": lambda self, level: None})
         modules = {
             "tensorrt": space(
@@ -154,9 +161,12 @@ class FakeGpu:
                 Runtime=lambda logger: self,
             ),
             "cuda.bindings.runtime": space(
-                cudaError_t=space(cudaSuccess=ok),
+                cudaError_t=errors,
                 cudaMemcpyKind=space(cudaMemcpyHostToDevice=1, cudaMemcpyDeviceToHost=2),
-                cudaGetDeviceProperties=lambda device: (status, space(name=b"Orin")),
+                cudaGetDeviceProperties=lambda device: (
+                    status,
+                    None if status else space(name=b"Orin"),
+                ),
                 cudaStreamCreate=lambda: (ok, 1),
                 cudaStreamSynchronize=lambda stream: (ok,),
                 cudaMalloc=lambda size: (ok, self.allocate(size)),
@@ -173,10 +183,8 @@ class FakeGpu:
         self.create_optimization_profile = self.create_execution_context = lambda: self
         self.add_optimization_profile = lambda profile: 0
         self.set_shape = lambda name, least, best, most: None
-        self.set_input_shape, self.set_tensor_address = (
-            self.shapes.__setitem__,
-            self.addresses.__setitem__,
-        )
+        self.set_input_shape = lambda name, shape: self.shapes.update({name: shape}) or True
+        self.set_tensor_address = lambda name, at: self.addresses.update({name: at}) or True
         self.get_input = lambda i: space(name=RAW[i], shape=(-1, 3, 192, 256))
         self.get_tensor_name = [*RAW, "disp"].__getitem__
         self.get_tensor_mode, self.get_tensor_dtype = RAW.__contains__, lambda name: np.float32
@@ -241,7 +249,36 @@ def test_an_engine_that_gives_nan_is_not_kept(tmp_path, monkeypatch):
     assert not list(tmp_path.rglob("*.engine"))
 
 
-def test_tensorrt_with_no_gpu_says_so(tmp_path, monkeypatch):
-    FakeGpu(monkeypatch, "10.3.0", working=False)
-    with pytest.raises(InputError, match=r"needs a working NVIDIA GPU.*cudaErrorNoDevice"):
+@pytest.mark.parametrize(
+    ("status", "cure"),
+    [("cudaErrorNoDevice", "working NVIDIA GPU"), ("cudaErrorInsufficientDriver", "cuda-python~=")],
+)
+def test_tensorrt_with_no_gpu_says_so(tmp_path, monkeypatch, status, cure):
+    FakeGpu(monkeypatch, "10.3.0", status)
+    with pytest.raises(InputError, match=cure):
         load_backend(Matcher("tensorrt", str(network(tmp_path / "net.onnx"))))
+
+
+def null_pointer(logger):
+    raise TypeError("pybind11::init(): factory function returned nullptr")
+
+
+@pytest.mark.parametrize(
+    ("name", "failure", "cure", "builds"),
+    [
+        ("Builder", null_pointer, "did not start", 0),
+        ("Runtime", null_pointer, "did not start", 1),
+        ("get_input", lambda i: SimpleNamespace(name="obs", shape=(1, 9)), "expected the", 0),
+        ("create_execution_context", lambda: None, "GPU memory", 1),
+        ("set_input_shape", lambda *_: False, "another size", 1),
+    ],
+)
+def test_each_way_that_the_bindings_fail_is_named(
+    tmp_path, monkeypatch, name, failure, cure, builds
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    gpu = FakeGpu(monkeypatch, "10.3.0")
+    setattr(gpu if hasattr(gpu, name) else sys.modules["tensorrt"], name, failure)
+    with pytest.raises(InputError, match=cure):
+        build_engine(network(tmp_path / "net.onnx"))
+    assert gpu.builds == builds
