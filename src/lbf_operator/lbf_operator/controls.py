@@ -13,7 +13,7 @@ DEAD_MAN = 9  # the left shoulder button
 BUTTONS = {0: "confirm", 2: "change_pose", 3: "autonomy", 6: "enable"}  # A, X, Y, start
 ESTOP = 1  # B; at any time
 STICKS = (1, 0, 2)  # the axes for forward, left and turning left
-DEAD_ZONE = 0.1
+DEAD_ZONE = 0.15  # the only one: config/robot.yaml says why `joy` must have none
 SILENCE = 0.3  # s without a message, which counts as letting go
 
 
