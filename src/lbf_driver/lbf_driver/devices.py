@@ -22,7 +22,8 @@ IMU_PATIENCE = 5.0  # s; the library's reset takes up to 2.5
 def find_ports(devices: Devices) -> list[Path]:
     pattern = Path(devices.emulated, "port*") if devices.emulated else Path(devices.ports)
     if not (found := sorted(pattern.parent.glob(pattern.name))):
-        raise InputError(f"no serial port matches {pattern}; plug in the board, or set `ports`")
+        cure = "plug in the board and build WCH's ch9344 driver (docs/robot.md), or set `ports`"
+        raise InputError(f"no serial port matches {pattern}; {cure}")
     return found
 
 

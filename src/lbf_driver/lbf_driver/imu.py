@@ -150,6 +150,10 @@ class Imu:
             self._first_yaw = float(yaw_between(attitude, np.eye(3)))
         return Sample(turn(attitude.T, -self._first_yaw).T, rate, samples[0].time)
 
+    def ups(self) -> list[Array]:
+        """Which way is up in the torso's axes, by each sensor alone."""
+        return [self._fresh(sensor).attitude[2] for sensor in self._sensors]
+
     def _fresh(self, sensor: _Sensor) -> Sample:
         sample = sensor.sample
         if sample is None or self._clock() - sample.time > self._stale:
