@@ -19,11 +19,16 @@ services:
     init: true
     stop_signal: SIGINT
     stop_grace_period: 45s  # to lower the robot
+    environment:
+      HOME: ${HOME}
+      PYTHONNOUSERSITE: "1"  # the host's ~/.local is not for this Python
     volumes:
       - /dev:/dev  # so that a camera that is plugged in again comes back
-      - ~/.config/lbf:/root/.config/lbf
-      - ~/.cache/lbf:/root/.cache/lbf
-      - ~/lbf-data:/data
+      - /run/udev:/run/udev:ro  # how `joy` finds a gamepad
+      # The entry point becomes the owner of this folder, with that user's groups.
+      - ${HOME}:${HOME}
+      - /etc/passwd:/etc/passwd:ro
+      - /etc/group:/etc/group:ro
 
 volumes:
   home:

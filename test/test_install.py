@@ -1,11 +1,13 @@
-"""What `./lbf` would install on a Jetson, resolved for that machine; and how it builds here."""
+"""What an owner sets up: a Jetson's requirements, the build, the RViz layout and the container."""
 
+import os
 import subprocess
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
+import yaml
 from ament_index_python import get_package_prefix
 from runs import ROOT
 
@@ -48,3 +50,39 @@ def test_the_build_takes_its_settings_from_colcon_meta():
         Path(get_package_prefix("lbf_interfaces")).parent / "build/lbf_interfaces/CMakeCache.txt"
     )
     assert "CMAKE_BUILD_TYPE:STRING=Release" in cache.read_text()
+
+
+def test_the_rviz_layout_can_be_turned_with_the_mouse():
+    tools = yaml.safe_load((ROOT / "config/lbf.rviz").read_text())["Visualization Manager"]["Tools"]
+    assert tools[0]["Class"] == "rviz_default_plugins/MoveCamera"
+
+
+def enter_container(tmp_path, *arguments, uid=1234):
+    """What the Jetson image's entry point would run, if the host's user had that ID."""
+    for name, body in {"setpriv": 'echo "$@"', "stat": f"echo {uid}"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    script = "source() { :; }\n" + (ROOT / "docker/jetson-entrypoint.sh").read_text()
+    environ = {"HOME": str(tmp_path), "PATH": f"{tmp_path}:{os.defpath}"}
+    command = ["bash", "-c", script, "entrypoint", *arguments]
+    return subprocess.run(command, env=environ, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ending"),
+    [
+        ([], "--noninteractive lbf_bringup robot.launch.py"),
+        (["gamepad:=true", "robot:=2xm"], "robot.launch.py gamepad:=true robot:=2xm"),
+        (["lbf", "doctor"], "/lbf-data lbf doctor"),
+    ],
+)
+def test_the_container_runs_as_the_hosts_user_and_takes_launch_arguments(
+    tmp_path, arguments, ending
+):
+    command = enter_container(tmp_path, *arguments).stdout.strip()
+    assert command.startswith("--reuid=1234 ") and command.endswith(ending)
+
+
+def test_the_container_will_not_run_the_robot_as_root(tmp_path):
+    ran = enter_container(tmp_path, uid=0)
+    assert (ran.returncode, ran.stdout) == (2, "") and "sudo" in ran.stderr
