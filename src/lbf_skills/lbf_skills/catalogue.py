@@ -1,5 +1,6 @@
 """The shipped skills, and those that a user's folder adds to them."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -13,12 +14,19 @@ SUFFIXES = (".yaml", ".yml")
 CLASSIFIER = "classifier"  # a folder's classifier is kept under this name, so no skill has it
 
 
+class SkillFileError(InputError):
+    """The fault of one file in a folder."""
+
+    def __init__(self, message: str, path: Path | None = None) -> None:  # optional, to unpickle
+        super().__init__(message)
+        self.path = path
+
+
 class Catalogue(dict[str, Skill]):
     """Skills by name. Each has been given the poses, shape and cycle that it takes from others."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder
-        own = _read_folder(folder) if folder else {}
+    def __init__(self, folder: Path | None = None, files: Iterable[Path] = ()) -> None:
+        self.folder, own = folder, _read_skills(files)
         disabled = {path.stem for path in folder.glob("*.disabled")} if folder else set()
         # The user's come first, and so win where two skills would do.
         found = {n: both for n, both in (own | _shipped() | own).items() if n not in disabled}
@@ -32,7 +40,9 @@ class Catalogue(dict[str, Skill]):
                 try:
                     step(name)
                 except ValueError as error:
-                    raise InputError(f"{self.files[name]}: {error}") from error
+                    raise SkillFileError(
+                        f"{self.files[name]}: {error}", self.files[name]
+                    ) from error
         self.poses = load_poses().adding(self._poses)
 
     def __missing__(self, name: str) -> Skill:
@@ -121,25 +131,50 @@ class Catalogue(dict[str, Skill]):
 
 def load_catalogue(folder: Path | str | None = None) -> Catalogue:
     """The shipped skills, with those in `folder` added or put in their place."""
-    if folder and not Path(folder).expanduser().is_dir():
+    if not folder:
+        return Catalogue()
+    if not (path := Path(folder).expanduser()).is_dir():
         raise InputError(f"{folder}: no such folder; expected one with NAME.yaml and NAME.onnx")
-    return Catalogue(Path(folder).expanduser() if folder else None)
+    return Catalogue(path, _yaml_files(path))
+
+
+def load_around(path: Path) -> tuple[Catalogue, list[str]]:
+    """For work on one file: its folder less the broken drafts, and what is wrong with those.
+
+    Where two files clash, `path` is the one that stays. It need not exist yet.
+    """
+    files = sorted(_yaml_files(path.parent), key=lambda file: file != path)
+    left_out: list[str] = []
+    while True:
+        try:
+            return Catalogue(path.parent, files), left_out
+        except SkillFileError as error:
+            if error.path == path or error.path not in files:
+                notes = (f"Left out {problem}" for problem in left_out)
+                raise InputError(". ".join([str(error), *notes])) from error
+            files.remove(error.path)
+            left_out.append(str(error))
 
 
 @cache
 def _shipped() -> dict[str, tuple[Path, Skill]]:
-    return _read_folder(SHIPPED)
+    return _read_skills(_yaml_files(SHIPPED))
 
 
-def _read_folder(folder: Path) -> dict[str, tuple[Path, Skill]]:
+def _yaml_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES)
+
+
+def _read_skills(files: Iterable[Path]) -> dict[str, tuple[Path, Skill]]:
     skills: dict[str, tuple[Path, Skill]] = {}
-    for path in sorted(folder.glob("[!.]*")):
-        if path.suffix.lower() not in SUFFIXES:
-            continue
-        data = parse_yaml(path)
-        if isinstance(data, dict) and "obstacles" in data:  # a course
-            continue
-        if path.stem in (CLASSIFIER, *skills):
-            raise InputError(f"{path}: the name {path.stem!r} is taken; rename the file")
-        skills[path.stem] = path, validate(data, Skill, str(path))
+    for path in files:
+        try:
+            data = parse_yaml(path)
+            if isinstance(data, dict) and "obstacles" in data:  # a course
+                continue
+            if path.stem in (CLASSIFIER, *skills):
+                raise InputError(f"{path}: the name {path.stem!r} is taken; rename the file")
+            skills[path.stem] = path, validate(data, Skill, str(path))
+        except InputError as error:
+            raise SkillFileError(str(error), path) from error
     return skills

@@ -3,7 +3,7 @@ import yaml
 
 from lbf_common.errors import InputError
 from lbf_description.robot import load_robot
-from lbf_skills.catalogue import SHIPPED, load_catalogue
+from lbf_skills.catalogue import SHIPPED, load_around, load_catalogue
 from lbf_skills.policy_file import load_policy
 
 KNEELING = {"tilt_tolerance_deg": 20, "joints": {"knee": 2.0}, "joint_tolerance": {"knee": 0.3}}
@@ -46,6 +46,22 @@ def test_poses_and_shapes_serve_the_whole_folder_and_no_other(tmp_path):
     joints, down = catalogue["a"].known_poses.joints("kneeling"), [0, 0, -1]
     assert catalogue.poses.recognise(down, joints) == "kneeling"
     assert load_catalogue().poses.recognise(down, joints) == ""
+
+
+def test_one_file_opens_beside_broken_drafts(tmp_path):
+    write(tmp_path, "mine.yaml", start="kneeling", terrain=KERB, entry=ENTRY)
+    write(tmp_path, "kneel.yaml", poses={"kneeling": KNEELING})
+    write(tmp_path, "a_copy.yaml", terrain=KERB | {"height": 0.06}, entry=ENTRY)
+    write(tmp_path, "follower.yaml", then="typo")
+    (tmp_path / "typo.yaml").write_text("kind: [")
+    catalogue, left_out = load_around(tmp_path / "mine.yaml")
+    assert (catalogue.own, len(left_out)) == (["mine", "kneel"], 3)
+    with pytest.raises(InputError, match=r"typo\.yaml: line 1"):
+        load_catalogue(tmp_path)  # a robot runs on the whole folder, or not at all
+
+    write(tmp_path, "kneel.yaml", version=7)
+    with pytest.raises(InputError, match=r"unknown pose 'kneeling'.*Left out .*kneel\.yaml"):
+        load_around(tmp_path / "mine.yaml")
 
 
 @pytest.mark.parametrize(
