@@ -19,17 +19,15 @@ def run(args: Namespace) -> int:
     pictures = [args.out / name / f"{kind}.png" for kind in ("keyframes", "open_loop")]
     check_output(pictures[0])
 
-    from lbf_motion.checks import check, describe
+    from lbf_motion.checks import check, summarise
     from lbf_motion.filmstrip import draw_filmstrip
     from lbf_motion.staging import stage
     from lbf_sim.report import plain
 
     with progress_bar("checking") as report:
         verdict = check(skill, report)
-    for index, text, fault in verdict.findings:
-        print(
-            plain(f"{'FAULT' if fault else 'note '}  keyframe at {describe(skill, index)}: {text}")
-        )
+    for line in summarise(skill, verdict.findings):
+        print(plain(line))
     pictures[1].unlink(missing_ok=True)
     for qpos, picture in zip((verdict.drawn, verdict.played), pictures, strict=True):
         if qpos is not None:

@@ -13,12 +13,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from lbf_motion.importing import as_skill, read_clip
+    from lbf_motion.importing import as_skill, as_text, read_clip
+    from lbf_skills.catalogue import SUFFIXES, load_around
 
     if args.out.exists():
         raise InputError(f"{args.out}: exists already; choose another name")
-    skill = as_skill(read_clip(args.file))
+    if args.out.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{args.out}: a skill's file is named NAME.yaml")
+    skill = as_skill(read_clip(args.file), args.out.stem, load_around(args.out)[0].poses)
     check_output(args.out)
-    write_atomic(args.out, skill.encode())
-    print(f"{args.out} (check `start` and `end`; for an obstacle, add `entry` and `terrain`)")
+    write_atomic(args.out, as_text(skill).encode())
+    print(f"{args.out}: a {skill['kind']} skill from {skill['start']} to {skill['end']}")
+    for pose in skill.get("poses", ()):
+        print(f"{pose} is a new pose, taken from the clip; no other skill leads to or from it yet.")
+    if skill["kind"] == "manual":
+        print(
+            "It runs only when asked. For an obstacle, add `entry`, `terrain` and `kind: terrain`."
+        )
     return 0

@@ -4,6 +4,8 @@ A fault is something that no training can mend. A note marks what repair and tra
 make up for: a motion may well pass through poses that it could not stay in.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -26,6 +28,8 @@ PRESSED, BURIED = 0.008, 0.03  # m of overlap that is worth a note, and that is 
 WORSE = 0.004  # m deeper than at either keyframe, for the way between them to count
 RANGE_SLACK = 0.01  # rad
 BATCH = 32  # keyframes that are held at once
+MANY = 4  # keyframes with the same finding, from which it is said once
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 class Finding(NamedTuple):
@@ -114,6 +118,31 @@ def path_findings(skill: Skill, motion: Motion, statics: Statics) -> Iterator[Fi
             yield from (
                 Finding(index, f"on the way here, {t}", f) for t, f in _overlaps(worst, skill)
             )
+
+
+def summarise(skill: Skill, findings: list[Finding]) -> list[str]:
+    """A line for each. Many that differ only in their numbers share one, with the largest."""
+    alike = defaultdict[tuple[str, bool], list[Finding]](list)
+    for finding in findings:
+        alike[NUMBER.sub("", finding.text), finding.fault].append(finding)
+    lines = []
+    for (_, fault), group in alike.items():
+        label, indices = "FAULT" if fault else "note ", [finding.keyframe for finding in group]
+        if len(group) < MANY:
+            lines += [(i, f"{label}  keyframe at {describe(skill, i)}: {t}") for i, t, _ in group]
+            continue
+        worst = max(group, key=lambda found: [abs(float(n)) for n in NUMBER.findall(found.text)])
+        line = f"{label}  {len(group)} keyframes at {_stretches(skill, indices)} s: {worst.text}"
+        varies = len({finding.text for finding in group}) > 1
+        lines.append((indices[0], line + f" (most, at {describe(skill, worst.keyframe)})" * varies))
+    return [line for _, line in sorted(lines)]
+
+
+def _stretches(skill: Skill, indices: list[int]) -> str:
+    """The times of these keyframes, with neighbours joined: 0.2-1.4, 3."""
+    runs = np.split(np.array(indices), np.flatnonzero(np.diff(indices) > 1) + 1)
+    ends = [sorted({run[0], run[-1]}) for run in runs]
+    return ", ".join("-".join(f"{skill.keyframes[i].time:g}" for i in both) for both in ends)
 
 
 def describe(skill: Skill, index: int) -> str:

@@ -2,7 +2,6 @@
 
 import io
 import pickle
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,9 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, TICK, VARIANTS, load_robot
+from lbf_motion.posing import angles_near
 from lbf_skills.keyframes import MAX_SECONDS
-from lbf_skills.poses import load_poses
+from lbf_skills.poses import Pose, Poses, attitude_of
 
 MAX_BYTES = 500_000_000  # unpacked; ten minutes take about 100 MB
 # Such a file is a pickle, which may name any function to be called. Only these are let through.
@@ -27,6 +27,10 @@ WIDTH = 51
 MOTORS = [7, 10, 15, 16, 17, 18, 20, 21, 23, 22, 24, 25, 27, 28, 30, 29]
 MOTORS += [31, 32, 33, 35, 36, 39, 40, 41, 42, 43, 45, 46, 49, 50]
 TOLERANCE = 0.02  # rad, or tenths of a metre, that the keyframes may stray from the clip
+LYING = 0.08  # m; the torso is about 0.03 up when it lies, and 0.13 in their lowest crawl
+UPRIGHT_DEG, SWAY_DEG = 30.0, 3.0  # the most lean, and lean to one side, that is written as pitch
+POSE_JOINTS = ("hip_pitch", "hip_roll", "knee", "shoulder_pitch")  # those that tell poses apart
+NEW_POSE_DEG, NEW_POSE_RAD = 15.0, 0.4  # tolerances of tilt and joints for a pose from a clip
 
 
 class _Unpickler(NumpyUnpickler):
@@ -63,26 +67,68 @@ def read_clip(path: Path) -> Array:
     return np.column_stack([qpos[:, :7], qpos[:, MOTORS] @ load_robot(variant).joint_from_motor.T])
 
 
-def as_skill(qpos: Array) -> str:
-    """The YAML of a skill with just enough keyframes to follow the clip."""
-    attitudes = Rotation.from_quat(qpos[:, 3:7], scalar_first=True)
-    with warnings.catch_warnings(action="ignore"):  # bolt upright, yaw and roll are one angle
-        angles = attitudes.as_euler("ZYZ", degrees=True)
-    matrices, poses = attitudes.as_matrix(), load_poses()
-    start, end = (poses.recognise(-matrices[i, 2], qpos[i, 7:]) or "crawling" for i in (0, -1))
+def as_skill(qpos: Array, name: str, poses: Poses) -> dict[str, Any]:
+    """A skill file's content. An end of the clip that is none of `poses` becomes a new pose."""
+    skill: dict[str, Any] = {"version": 1, "kind": "manual"}
+    new: dict[str, Any] = {}
+    for key, row in (("start", qpos[0]), ("end", qpos[-1])):
+        yaw, pitch, roll = _angles(row[3:7])
+        gravity, joints = -attitude_of(yaw, pitch, roll).as_matrix()[2], row[7:].round(3)
+        skill[key] = poses.recognise(gravity, joints)
+        if not skill[key]:
+            skill[key] = f"{name}_{key}"
+            new[skill[key]] = {
+                "pitch_deg": pitch,
+                "roll_deg": roll,
+                "tilt_tolerance_deg": NEW_POSE_DEG,
+                "joints": dict(zip(JOINTS, (joints + 0.0).tolist(), strict=True)),
+                "joint_tolerance": dict.fromkeys(POSE_JOINTS, NEW_POSE_RAD),
+            }
+            poses = poses.adding({skill[key]: Pose(**new[skill[key]])})
+    lying = poses.by_name[skill["start"]].fallen and qpos[0, 2] < LYING
+    if lying and skill["end"] != skill["start"]:
+        skill["kind"] = "recovery"
+    if new:
+        skill["poses"] = new
+    return skill | {"interpolation": "linear", "keyframes": _keyframes(qpos)}
+
+
+def as_text(skill: dict[str, Any]) -> str:
+    return yaml.safe_dump(skill, sort_keys=False, default_flow_style=None, width=100)
+
+
+def _angles(quaternion: Array) -> list[float]:
+    """Yaw, pitch and roll in degrees, as a person would write them.
+
+    Roll is about the spine, so near upright a slight lean to one side takes a large yaw and the
+    opposite roll. Such a lean is dropped.
+    """
+    matrix = Rotation.from_quat(quaternion, scalar_first=True).as_matrix()
+    ahead, aside, up = matrix[2]
+    if up > np.cos(np.radians(UPRIGHT_DEG)) and abs(aside) < np.sin(np.radians(SWAY_DEG)):
+        angles = np.degrees([np.arctan2(-matrix[0, 1], matrix[1, 1]), np.arctan2(-ahead, up), 0])
+    else:
+        angles = angles_near(quaternion, np.zeros(3))
+    return (angles.round(2) + 0.0).tolist()
+
+
+def _keyframes(qpos: Array) -> list[dict[str, Any]]:
+    """Just enough of them to follow the clip."""
+    matrices = Rotation.from_quat(qpos[:, 3:7], scalar_first=True).as_matrix()
     keyframes = []
     before: Array = np.full(len(JOINTS), np.nan)
     for tick in _corners(np.column_stack([10 * qpos[:, :3], matrices.reshape(-1, 9), qpos[:, 7:]])):
-        joints, keys = qpos[tick, 7:].round(3), ("x", "y", "z", "yaw_deg", "pitch_deg", "roll_deg")
-        torso = [*qpos[tick, :3].round(4).tolist(), *angles[tick].round(2).tolist()]
+        joints, keys = (
+            qpos[tick, 7:].round(3) + 0.0,
+            ("x", "y", "z", "yaw_deg", "pitch_deg", "roll_deg"),
+        )
+        torso = [*qpos[tick, :3].round(4).tolist(), *_angles(qpos[tick, 3:7])]
         changed = {JOINTS[i]: float(joints[i]) for i in np.flatnonzero(joints != before)}
         time, before = round(tick * TICK, 2), joints
         keyframes.append(
             {"time": time, "torso": dict(zip(keys, torso, strict=True)), "joints": changed}
         )
-    skill = {"version": 1, "kind": "transition", "start": start, "end": end}
-    skill |= {"interpolation": "linear", "keyframes": keyframes}
-    return yaml.safe_dump(skill, sort_keys=False, default_flow_style=None, width=100)
+    return keyframes
 
 
 def _corners(rows: Array) -> list[int]:

@@ -1,5 +1,6 @@
 """Keyframes as written, to whole-body poses."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from lbf_skills.poses import attitude_of, with_angles
 from lbf_skills.skill import Skill
 
 MAX_MISS = 0.02  # m between a limb and its place; repair makes up for less
+UPRIGHT = 0.05  # degrees of pitch within which yaw and roll are one angle
 RECALL_DECIMALS = 4  # poses that agree this far lead to the same one
 
 
@@ -102,6 +104,18 @@ def mirrored(posed: Posed) -> Posed:
     qpos = np.r_[posed.qpos[:7] * [1, -1, 1, 1, -1, 1, -1], mirror_joints(posed.qpos[7:])]
     placed, loose = (frozenset(map(other_side, names)) for names in (posed.placed, posed.loose))
     return Posed(qpos, posed.angles * [-1, 1, -1], placed, loose)
+
+
+def angles_near(quaternion: Array, near: Array) -> Array:
+    """Of the ways to write an attitude as yaw, pitch and roll, the closest to `near`."""
+    with warnings.catch_warnings(action="ignore"):
+        yaw, pitch, roll = Rotation.from_quat(quaternion, scalar_first=True).as_euler("ZYZ", True)
+    if pitch < UPRIGHT:
+        yaw, pitch, roll = yaw + roll - near[2], 0.0, near[2]
+    changes = (
+        np.array([[yaw, pitch, roll], [yaw + 180, -pitch, roll + 180]]) - near + 180
+    ) % 360 - 180
+    return np.asarray(near + changes[np.abs(changes).sum(axis=1).argmin()])
 
 
 def _limb_target(limb: Limb, was: mink.SE3) -> mink.SE3:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from lbf_cli.main import main
 from lbf_description.robot import JOINTS, load_robot
-from lbf_motion.checks import check
+from lbf_motion.checks import Finding, check, summarise
 from lbf_motion.statics import Statics
 from lbf_sim.fleet import FastFleet, Member
 from lbf_skills.catalogue import load_catalogue
@@ -47,6 +48,16 @@ def test_a_failing_keyframe_is_named_with_the_reason(keyframe, more, text, fault
     ]
 
 
+def test_a_finding_of_many_keyframes_is_said_once():
+    keyframes = [{"time": i / 10} for i in range(200)]
+    skill = Skill(version=1, kind="manual", start="standing", end="standing", keyframes=keyframes)
+    many = [Finding(i, f"knee needs {300 - abs(i - 50)}%") for i in (*range(1, 100), 150)]
+    assert summarise(skill, [*many, Finding(7, "the head touches", fault=True)]) == [
+        "note   100 keyframes at 0.1-9.9, 15 s: knee needs 300% (most, at 5 s)",
+        "FAULT  keyframe at 0.7 s: the head touches",
+    ]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["get_down", "walk", "rotate", "climb_platform"])
 def test_shipped_skills_have_no_faults(name):
@@ -66,3 +77,13 @@ def test_the_static_load_is_what_physics_settles_on():
     assert stance.balanced and len(stance.support) >= 4
     assert stance.load[joint] > 0.25
     assert stance.load[joint] == pytest.approx(abs(fleet.torques[0, joint]), abs=0.08)  # friction
+
+
+def test_the_command_checks_a_good_file_beside_a_broken_draft(tmp_path, capsys):
+    (tmp_path / "draft.yaml").write_text("kind: [")
+    (good := tmp_path / "good.yaml").write_text(
+        "{version: 1, kind: manual, start: standing, end: standing,"
+        " keyframes: [{time: 0}, {time: 0.1}]}"
+    )
+    assert main(["motion", "check", str(good), "--out", str(tmp_path / "runs")]) == 0
+    assert "draft.yaml" in capsys.readouterr().err

@@ -1,6 +1,5 @@
 """A pose, written as a keyframe."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,15 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_description.robot import EFFECTORS, JOINTS, other_side
 from lbf_motion.ik import Solver
-from lbf_motion.posing import Posed
+from lbf_motion.posing import Posed, angles_near
 
 SAME_ATTITUDE = 0.004  # rad
-UPRIGHT = 0.05  # degrees of pitch within which yaw and roll are one angle
 
 
 def spell(pose: Posed, previous: Posed, solver: Solver) -> dict[str, Any]:
     """The keys, time and name aside, that change `previous` into `pose`."""
     qpos, keys = pose.qpos, ("x", "y", "z", "yaw_deg", "pitch_deg", "roll_deg")
-    torso = [*_rounded(qpos[:3], 4), *_rounded(_angles(qpos[3:7], previous.angles), 2)]
+    torso = [*_rounded(qpos[:3], 4), *_rounded(angles_near(qpos[3:7], previous.angles), 2)]
     before = [*[None] * 3, *_rounded(previous.angles, 2)]
     spelt: dict[str, Any] = {
         "torso": {k: now for k, now, was in zip(keys, torso, before, strict=True) if now != was}
@@ -47,18 +45,6 @@ def _limb(now: Array, was: Array) -> dict[str, Any]:
             {"pitch_deg": round(float(np.degrees(y)), 1) + 0.0} if only_pitched else {"loose": True}
         )
     return limb
-
-
-def _angles(quaternion: Array, near: Array) -> Array:
-    """Of the ways to write an attitude as yaw, pitch and roll, the closest to `near`."""
-    with warnings.catch_warnings(action="ignore"):
-        yaw, pitch, roll = Rotation.from_quat(quaternion, scalar_first=True).as_euler("ZYZ", True)
-    if pitch < UPRIGHT:
-        yaw, pitch, roll = yaw + roll - near[2], 0.0, near[2]
-    changes = (
-        np.array([[yaw, pitch, roll], [yaw + 180, -pitch, roll + 180]]) - near + 180
-    ) % 360 - 180
-    return np.asarray(near + changes[np.abs(changes).sum(axis=1).argmin()])
 
 
 def _rounded(values: Array, decimals: int) -> list[float]:
