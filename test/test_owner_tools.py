@@ -12,6 +12,7 @@ from lbf_bringup.graph import CAMERA, SIGHT
 from lbf_cli.main import main
 from lbf_cli.runner import open_graph
 from lbf_common.node import RELIABLE
+from lbf_description.cameras import camera_in_torso
 from lbf_description.robot import load_robot
 from lbf_driver import devices as opening
 from lbf_driver.zeros import read_zeros
@@ -72,4 +73,5 @@ def test_the_camera_node_feeds_depth_from_video_files(tmp_path):
         graph.nodes["camera"].create_subscription(Image, "depth/image", depths.append, RELIABLE)
         graph.spin_until(lambda: len(depths) >= 2 or time.monotonic() > deadline)
     depth = np.frombuffer(depths[-1].data, np.float32).reshape(192, 256)
-    assert np.nanmedian(depth[90:102]) == pytest.approx(0.48 / np.sin(0.9), abs=0.03)
+    height = load_robot().standing_height + camera_in_torso(0.0, 0.9)[0][2]
+    assert np.nanmedian(depth[90:102]) == pytest.approx(height / np.sin(0.9), abs=0.03)

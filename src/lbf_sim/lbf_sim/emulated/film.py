@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from lbf_camera.files import Cameras
-from lbf_depth.freeze import MEMORY
 from lbf_description.robot import load_robot
 from lbf_sim.cameras import SIZE, StereoCameras
 from lbf_sim.scene import scene_model
 
 RATE = 10  # frames a second
+NOISE = 4  # grey levels, new in each frame; or depth would take the cameras for frozen
+STRIDE = 101  # px that the noise moves by each frame; a prime, so that it does not come round soon
 
 
 def film_floor(folder: Path, seconds: float, neck_pitch: float) -> Cameras:
@@ -20,12 +21,12 @@ def film_floor(folder: Path, seconds: float, neck_pitch: float) -> Cameras:
     rng, robot = np.random.default_rng(0), load_robot()
     qpos = np.r_[0, 0, robot.standing_height, 1, 0, 0, 0, 0, neck_pitch, robot.home[2:]]
     with closing(StereoCameras(scene_model(robot, [], rng), rng)) as cameras:
-        # Each has its own noise, and there are too many for depth to take them for frozen.
-        pairs = [cameras.capture(qpos) for _ in range(MEMORY + 1)]
+        images = cameras.capture(qpos)
     paths = (folder / "one.avi", folder / "other.avi")
-    for eye, path in enumerate(paths):
+    for path, image in zip(paths, images, strict=True):
+        noise = rng.integers(-NOISE, NOISE + 1, image.shape, np.int8)
         video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE, False)
         for frame in range(round(RATE * seconds)):
-            video.write(pairs[frame % len(pairs)][eye])
+            video.write(cv2.add(image, np.roll(noise, STRIDE * frame), dtype=cv2.CV_8U))
         video.release()
     return Cameras(paths, cameras.calibration)
