@@ -20,6 +20,7 @@ from lbf_common.errors import InputError, OutputError
 from lbf_common.files import writing
 from lbf_common.node import ERROR, LATCHED, Health, LbfNode, run_node
 from lbf_depth.messages import STEREO_TOPICS
+from lbf_depth.subscriptions import AdaptiveSubscriptions
 from lbf_interfaces.msg import Obstacle, PlannerState, PolicyState, SkillScores
 
 TOPICS = {
@@ -63,13 +64,18 @@ class RecorderNode(LbfNode):
         except Exception as error:
             raise InputError(f"{self.path}: cannot record there: {error}") from error
         self._count, self._failure, store = 0, "", typestore()
+        cameras = AdaptiveSubscriptions(self)
         for topic, kind in TOPICS.items():
             name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
             channel = self._writer.add_connection(
                 self.resolve_topic_name(topic), name, typestore=store
             )
-            queue = LATCHED if topic == "driver/mode" else QUEUE
-            self.create_subscription(kind, topic, partial(self._keep, channel), queue, raw=True)
+            keep = partial(self._keep, channel)
+            if topic in STEREO_TOPICS:  # these may come from anyone's driver
+                cameras.add(kind, topic, keep, QUEUE.depth, raw=True)
+            else:
+                queue = LATCHED if topic == "driver/mode" else QUEUE
+                self.create_subscription(kind, topic, keep, queue, raw=True)
 
     def health(self) -> Health:
         values = {"bag": self.path, "messages": self._count}
