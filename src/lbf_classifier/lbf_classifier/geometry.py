@@ -12,6 +12,7 @@ from lbf_classifier.edge import Edge, Side
 from lbf_classifier.outline import MIN_STRIPS, STRIP, fit_edge, outline
 from lbf_classifier.scale import ScaleCheck
 from lbf_common.arrays import Array
+from lbf_common.errors import InputError
 from lbf_depth.calibration import Calibration
 from lbf_skills.sensed import heading, turn, wrap
 
@@ -54,7 +55,8 @@ class Surveyor:
 
     def __call__(self, depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Survey:
         """Edges are in odom, nearest first. Depth of the wrong scale is refused."""
-        self._scale.check(depth, camera, viewpoint)
+        if doubt := self._scale.doubt(depth, camera, viewpoint):
+            raise InputError(doubt)
         cloud = _without_limbs(level(depth, camera, viewpoint))
         free, crawling = _free(cloud), cloud.eye[2] < CRAWLING_HEIGHT
         if math.isnan(free):

@@ -113,14 +113,14 @@ class ClassifierNode(LbfNode):
         state = min(self._states, key=lambda state: abs(_time(state) - _time(image)))
         if abs(_time(state) - _time(image)) > MAX_GAP:
             raise InputError("there is no policy/state from the time of the capture")
-        return scores, self._survey(depth, camera, _viewpoint(state))
+        return scores, self._survey(depth, camera, viewpoint_of(state))
 
 
 def _time(message: Any) -> int:
     return to_nanoseconds(message.header.stamp)
 
 
-def _viewpoint(state: msg.PolicyState) -> Viewpoint:
+def viewpoint_of(state: msg.PolicyState) -> Viewpoint:
     p, q = state.torso.position, state.torso.orientation
     position, quaternion = np.array([p.x, p.y, p.z]), np.array([q.x, q.y, q.z, q.w])
     if not np.isfinite([*position, *quaternion, *state.neck]).all() or not quaternion.any():

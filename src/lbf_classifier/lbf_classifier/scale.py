@@ -2,7 +2,6 @@
 
 from lbf_classifier.cloud import MAX_LIFT, Viewpoint, floor_distances
 from lbf_common.arrays import Array
-from lbf_common.errors import InputError
 from lbf_depth.calibration import Calibration
 
 DECISIVE = 3  # more frames that agree with the joints than not, or the reverse
@@ -20,7 +19,8 @@ class ScaleCheck:
         self._camera: Calibration | None = None
         self._tally, self._refusal = 0, ""
 
-    def check(self, depth: Array, camera: Calibration, viewpoint: Viewpoint) -> None:
+    def doubt(self, depth: Array, camera: Calibration, viewpoint: Viewpoint) -> str:
+        """Why depth is not to be used, if it is not."""
         if self._camera is None or not camera.same_as(self._camera):
             self._camera, self._tally = camera, 0
         if self._tally < DECISIVE and (distances := floor_distances(depth, camera, viewpoint)):
@@ -33,5 +33,4 @@ class ScaleCheck:
                     f"depth puts the floor {seen:.2f} m below the cameras, and the joints "
                     f"{known:.2f} m; if the robot stands on open floor, calibrate the cameras again"
                 )
-        if self._tally == -DECISIVE:
-            raise InputError(self._refusal)
+        return self._refusal if self._tally == -DECISIVE else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 from lbf_cli.flags import add_flags, given
 from lbf_cli.progress import progress_bar
 from lbf_common.errors import InputError
-from lbf_common.files import check_output
+from lbf_common.files import check_output, lock_folder
 from lbf_common.settings import SKILLS
 from lbf_depth.settings import Matcher
 
@@ -29,14 +29,15 @@ def run(args: Namespace) -> int:
     bags = {bag.name: bag for bag in map(Bag, args.bags)}
     if len(bags) < len(args.bags):
         raise InputError("two of the bags have the same name; rename one")
-    check_output(args.out / ".run")
-    for name, bag in bags.items():
-        if (folder := args.out / name).exists():
-            print(f"{folder}: is there already; delete it to convert the bag again")
-            continue
-        with progress_bar("depth") as report:
-            counts = convert(bag, folder, catalogue, matcher, report)
-        print(f"{folder}: " + ", ".join(f"{n} {skill}" for skill, n in counts.items()))
-        if bag.damage:
-            print(f"  {bag.damage}; these are the frames before that")
+    with lock_folder(args.out):
+        check_output(args.out / ".run")
+        for name, bag in bags.items():
+            if (folder := args.out / name).exists():
+                print(f"{folder}: is there already; delete it to convert the bag again")
+                continue
+            with progress_bar("depth") as report:
+                counts = convert(bag, folder, catalogue, matcher, report)
+            print(f"{folder}: " + ", ".join(f"{n} {skill}" for skill, n in counts.items()))
+            if bag.damage:
+                print(f"  {bag.damage}; these are the frames before that")
     return 0

@@ -22,7 +22,7 @@ class StereoPairer:
     """
 
     def __init__(self, callback: Callable[..., None], keep: int = 10) -> None:
-        self._callback = callback
+        self._callback, self.paired = callback, False
         self._unpaired = [deque[Any](maxlen=keep) for _ in SIDES]
         self._infos: list[Any] = [None, None]
         self._held: list[Any] = []  # the latest pair, until there is camera_info for it
@@ -80,7 +80,7 @@ class StereoPairer:
 
     def _deliver(self) -> None:
         if self._held and all(self._infos):
-            pair, self._held = self._held, []
+            pair, self._held, self.paired = self._held, [], True
             self._callback(*pair, *self._infos)
 
 

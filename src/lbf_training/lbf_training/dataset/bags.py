@@ -42,12 +42,18 @@ class Bag:
             raise InputError(f"{path}: not a bag: expected .mcap or .db3 files{cure}")
         self.path, self.name = path, path.resolve().name if path.is_dir() else path.stem
         self.damage = ""  # where and why reading stopped early
+        self._topics: set[str] = set()
+
+    def has(self, name: str) -> bool:
+        """Whether a message on that topic was among those passed so far."""
+        return any(_is_named(topic, name) for topic in self._topics)
 
     def messages(self, types: Mapping[str, type]) -> Iterator[tuple[str, Any]]:
         """Of the topics named in `types`, in whichever one namespace they are."""
         namespaces = set()
         for topic, data in self._raw():
-            if name := next((name for name in types if f"/{topic}".endswith(f"/{name}")), None):
+            self._topics.add(topic)
+            if name := next((name for name in types if _is_named(topic, name)), None):
                 namespaces.add(topic.removesuffix(name))
                 if len(namespaces) > 1:
                     raise InputError(f"{self.path}: holds two robots: {sorted(namespaces)}")
@@ -65,6 +71,10 @@ class Bag:
             except Exception as error:  # a cut can come anywhere, in any of the parsers
                 self.damage = f"{file.name} is cut short or damaged ({type(error).__name__})"
                 return
+
+
+def _is_named(topic: str, name: str) -> bool:
+    return f"/{topic}".endswith(f"/{name}")
 
 
 def _part_number(file: Path) -> int:

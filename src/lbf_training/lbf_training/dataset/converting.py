@@ -1,17 +1,22 @@
 """One bag to one run of a dataset. It is read twice, so that no images pile up in memory."""
 
 import shutil
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from lbf_classifier.node import viewpoint_of
+from lbf_classifier.scale import ScaleCheck
 from lbf_common.errors import InputError, unknown_name
-from lbf_common.files import write_json
-from lbf_common.node import NANOSECONDS, StampPairer, to_nanoseconds
+from lbf_common.files import write_json, writing
+from lbf_common.node import NANOSECONDS, to_nanoseconds
 from lbf_depth.loading import load_backend
-from lbf_depth.messages import STEREO_TOPICS
+from lbf_depth.messages import IMAGE_TOPICS, INFO_TOPICS
+from lbf_depth.pairing import StereoPairer
 from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
 from lbf_interfaces.msg import PolicyState
@@ -21,6 +26,8 @@ from lbf_training.dataset.labels import Labels, State
 from lbf_training.dataset.store import MANIFEST, Manifest, write_frame
 
 SPACING = 0.09  # s between the frames that are kept; closer ones are nearly the same
+STATE = "policy/state"
+MEMORY = 150  # states, for images that were recorded late
 
 
 def convert(
@@ -33,38 +40,66 @@ def convert(
         raise InputError(f"{bag.path}: {unknown_name('skill', skill, catalogue)}; add --skills")
     if not labels:
         raise InputError(f"{bag.path}: {bag.damage or 'policy/state shows no skill that ran'}")
-    partial, counts = run.with_name(f".{run.name}.partial"), Counter[str]()
-    shutil.rmtree(partial, ignore_errors=True)
-    latest, fault = -SPACING, "no stereo pairs with their camera_info, from when a skill ran"
-
-    def keep(left: Image, right: Image, *infos: CameraInfo) -> None:
-        nonlocal latest, fault
-        stamp = to_nanoseconds(left.header.stamp)
+    draft, counts = run.with_name(f".{run.name}.partial"), Counter[str]()
+    shutil.rmtree(draft, ignore_errors=True)
+    latest, fault = -SPACING, "no stereo pairs from when a skill ran"
+    states, scale, wrong_scale = deque[PolicyState](maxlen=MEMORY), ScaleCheck(), ""
+    for left, right, *infos in _pairs(bag, states.append):
+        stamp = _stamp(left)
         time = stamp / NANOSECONDS
         report((time - span[0]) / (span[1] - span[0]))
-        if (skill := labels.at(time)) and time >= latest + SPACING:
-            depth, latest = stereo.match(left, right, *infos)[0], time
-            fault = depth.fault or fault
-            if not depth.fault:
-                write_frame(partial, skill, stamp, depth.image)
-                counts[skill] += 1
-
-    pairer, topics = StampPairer(len(STEREO_TOPICS), keep, keep=30), list(STEREO_TOPICS)
-    for topic, message in bag.messages(STEREO_TOPICS):
-        pairer.add(topics.index(topic), message)
-    if not counts:
-        raise InputError(f"{bag.path}: {bag.damage or fault}")
+        if not (skill := labels.at(time)) or time < latest + SPACING:
+            continue
+        (depth, camera), latest = stereo.match(left, right, *infos), time
+        if depth.fault or not camera:
+            fault = depth.fault
+            continue
+        write_frame(draft, skill, stamp, depth.image)
+        counts[skill] += 1
+        if states:
+            state = min(states, key=lambda state: abs(_stamp(state) - stamp))
+            wrong_scale = scale.doubt(depth.image, camera, viewpoint_of(state))
+    if wrong_scale or not counts:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise InputError(f"{bag.path}: {wrong_scale or bag.damage or fault}")
     manifest = Manifest(version=1, backend=matcher.backend, damage=bag.damage)
-    write_json(partial / MANIFEST, manifest.model_dump())
-    partial.rename(run)
+    write_json(draft / MANIFEST, manifest.model_dump())
+    with writing(run):
+        draft.rename(run)
     return counts
+
+
+def _pairs(bag: Bag, on_state: Callable[[PolicyState], None]) -> Iterator[tuple[Any, ...]]:
+    """Both images and their camera_info. The bag must have been read through once."""
+    ready, types = deque[tuple[Any, ...]](), dict[str, type]({STATE: PolicyState})
+    pairer = StereoPairer(lambda *messages: ready.append(messages), keep=30)
+    takers: dict[str, Callable[[Any], None]] = {STATE: on_state}
+    for eye, (raw, info) in enumerate(zip(IMAGE_TOPICS, INFO_TOPICS, strict=True)):
+        images, kind = (raw, Image) if bag.has(raw) else (f"{raw}/compressed", CompressedImage)
+        if not (bag.has(images) and bag.has(info)):
+            missing = info if bag.has(images) else f"{raw}, nor {images}"
+            raise InputError(f"{bag.path}: {bag.damage or f'has no {missing}'}")
+        types |= {images: kind, info: CameraInfo}
+        takers |= {images: partial(pairer.add_image, eye), info: partial(pairer.add_info, eye)}
+        # One that is rarely sent also describes the images before it.
+        pairer.add_info(eye, next(bag.messages({info: CameraInfo}))[1])
+    for topic, message in bag.messages(types):
+        takers[topic](message)
+        while ready:
+            yield ready.popleft()
+    if not pairer.paired:
+        raise InputError(f"{bag.path}: {bag.damage or f'has no {pairer.lacking}'}")
+
+
+def _stamp(message: Any) -> int:
+    return to_nanoseconds(message.header.stamp)
 
 
 def _states(bag: Bag, span: list[float]) -> Iterator[State]:
     """`span` becomes the first and the last time."""
     goal, skill = None, ""
-    for _, state in bag.messages({"policy/state": PolicyState}):
-        time, place = to_nanoseconds(state.header.stamp) / NANOSECONDS, state.torso.position
+    for _, state in bag.messages({STATE: PolicyState}):
+        time, place = _stamp(state) / NANOSECONDS, state.torso.position
         span[:] = span[0] if span else time, time
         if state.skill != skill:
             goal, skill = state.goal, state.skill
