@@ -12,10 +12,10 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-scipy</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -11,12 +11,16 @@ from typing import Any, NamedTuple
 
 import cv2
 
+from lbf_camera.exposure import Exposure, set_exposure
+from lbf_camera.settings import Shutter
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 
 SIZE, FPS = (640, 480), 30
 MAX_SKEW = 0.02  # s; at 30 Hz the nearest two frames are at most 17 ms apart
 RETRY = 0.5  # s between attempts to open a camera that has gone
+PATIENCE = 10.0  # s for the first pair
+UNPAIRED = f"no two images within {1000 * MAX_SKEW:.0f} ms of each other; add light"
 BY_PATH = Path("/dev/v4l/by-path")  # names that go with the socket, however Linux numbers them
 
 
@@ -42,25 +46,34 @@ def open_capture(path: Path) -> Any:
     return capture
 
 
-def every_pair(paths: Sequence[Path]) -> Generator[tuple[Array, Array], None, None]:
+def every_pair(
+    paths: Sequence[Path], shutter: Shutter
+) -> Generator[tuple[Array, Array], None, None]:
     """From two files, frame by frame, however long the caller takes; from cameras, the newest."""
     if all(path.is_file() for path in paths):
         videos = [open_capture(path) for path in paths]
         while all(video.grab() for video in videos):
             yield videos[0].retrieve()[1], videos[1].retrieve()[1]
         return
-    with closing(Pair(paths)) as pair:
+    with closing(Pair(paths, shutter)) as pair:
+        deadline = time.monotonic() + PATIENCE
         while not pair.ended:
             if shots := pair.newest():
+                deadline = math.inf
                 yield shots[0].image, shots[1].image
+            elif time.monotonic() > deadline:
+                raise InputError(pair.problem or UNPAIRED)
             time.sleep(0.005)
 
 
 class Eye:
     """A thread keeps the latest few frames. A camera is opened again if it goes; a file ends."""
 
-    def __init__(self, path: Path, opener: Callable[[Path], Any]) -> None:
+    def __init__(
+        self, path: Path, opener: Callable[[Path], Any], exposure: Exposure, index: int
+    ) -> None:
         self.path, self._open, self._is_file = path, opener, path.is_file()
+        self._exposure, self._index = exposure, index
         self.shots: deque[Shot] = deque(maxlen=3)
         self.problem, self.ended = "", False
         self._capture = opener(path) if path.exists() else None
@@ -79,7 +92,7 @@ class Eye:
             self._thread.join(timeout=2.0)
 
     def _run(self, began: float) -> None:
-        capture, count = self._capture, 0
+        capture, count, exposure = self._capture, 0, math.nan
         assert capture
         while not self._closed.is_set():
             if capture.grab():
@@ -91,6 +104,10 @@ class Eye:
                 if decoded:
                     self.shots.append(Shot(taken, image))
                     self.problem = ""
+                # Once it streams, and in this thread: a capture is not safe in two.
+                wanted = self._exposure.milliseconds[self._index]
+                if wanted != exposure and not self._is_file:
+                    self._exposure.taken[self._index] = set_exposure(capture, exposure := wanted)
             elif self._is_file:
                 self.problem, self.ended = f"{self.path} has ended", True
                 break
@@ -98,15 +115,18 @@ class Eye:
                 self.problem = f"{self.path} has stopped; trying to open it again"
                 capture.release()
                 time.sleep(RETRY)  # before Python 3.11, Event.wait goes by the system's clock
-                capture = self._open(self.path)
+                capture, exposure = self._open(self.path), math.nan
         capture.release()
 
 
 class Pair:
-    def __init__(self, paths: Sequence[Path], opener: Callable[[Path], Any] = open_capture) -> None:
+    def __init__(
+        self, paths: Sequence[Path], shutter: Shutter, opener: Callable[[Path], Any] = open_capture
+    ) -> None:
         if paths[0].resolve() == paths[1].resolve():
             raise InputError(f"{paths[0]}: given for both eyes")
-        self._eyes = [Eye(path, opener) for path in paths]
+        self.exposure, self.filmed = Exposure(shutter.exposure_ms), any(p.is_file() for p in paths)
+        self._eyes = [Eye(path, opener, self.exposure, i) for i, path in enumerate(paths)]
         self._given, began = (-math.inf, -math.inf), time.monotonic()
         for eye in self._eyes:
             eye.start(began)
@@ -129,6 +149,8 @@ class Pair:
             right = min(rights, key=lambda shot: abs(shot.time - left.time))
             if abs(right.time - left.time) <= MAX_SKEW:
                 self._given = left.time, right.time
+                if not self.filmed:
+                    self.exposure.see(left.time, (left.image, right.image))
                 return left, right
         return None
 

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
-from lbf_depth.calibration import Calibration, calibrate_pair
+from lbf_depth.calibration import Calibration, calibrate_either_order
 from lbf_depth.rectify import Rectifier
 
 FEWEST_VIEWS = 10
@@ -92,11 +91,10 @@ class Views:
             raise InputError(
                 f"the fit is {error:.1f} px off; use a flat, stiff board and more light"
             )
-        lenses = [(solved[0], solved[1].ravel()), (solved[2], solved[3].ravel())]
-        turn, shift = Rotation.from_matrix(solved[4]), solved[5].ravel()
-        if swapped := bool(shift[0] > 0):
-            lenses, turn, shift = lenses[::-1], turn.inv(), -turn.inv().apply(shift)
-        pair = calibrate_pair(self._size, lenses[0], lenses[1], turn.as_matrix(), shift)
+        first, second = ((solved[i], solved[i + 1].ravel()) for i in (0, 2))
+        pair, swapped = calibrate_either_order(
+            self._size, first, second, solved[4], solved[5].ravel()
+        )
         Rectifier(*pair, self._size)  # refuses what depth could not use
         return Result(pair, swapped, float(error))
 

@@ -1,5 +1,6 @@
 """A pair's calibration on disk: ROS's standard camera YAML for each eye, and where each is."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -9,13 +10,15 @@ from pydantic import BaseModel, Field
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
-from lbf_common.files import Section, read_yaml, write_keeping_old
+from lbf_common.files import Section, read_yaml, validate, write_keeping_old
+from lbf_common.yaml_text import load_yaml
 from lbf_depth.backends import SIZE
 from lbf_depth.calibration import FISHEYE, Calibration
 from lbf_depth.rectify import Rectifier
 from lbf_description.robot import SIDES
 
 DEVICES = "cameras.yaml"
+MAX_BYTES = 100_000
 # The file's key for each of a calibration's arrays, and its shape.
 ARRAYS = {
     "camera_matrix": (3, 3),
@@ -58,17 +61,49 @@ def read_cameras(folder: Path) -> Cameras:
         if not path.exists():
             raise InputError(f"{path}: no such file; make it with `lbf calibrate cameras`")
     devices = read_yaml(folder / DEVICES, _DevicesFile)
-    left, right = (_read_lens(folder / f"{side}.yaml") for side in SIDES)
-    try:
-        Rectifier(left, right, SIZE)
-    except InputError as error:
-        raise InputError(f"{folder}: {error}") from error
     paths = [folder / Path(path).expanduser() for path in (devices.left, devices.right)]
-    return Cameras((paths[0], paths[1]), (left, right))
+    return Cameras((paths[0], paths[1]), read_lenses(folder))
+
+
+def read_lenses(folder: Path) -> tuple[Calibration, Calibration]:
+    left, right = (_read_lens(folder / f"{side}.yaml") for side in SIDES)
+    return check_lenses((left, right), folder)
+
+
+def check_lenses(
+    lenses: tuple[Calibration, Calibration], source: Path
+) -> tuple[Calibration, Calibration]:
+    try:
+        Rectifier(*lenses, SIZE)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+    return lenses
+
+
+def read_small(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(
+                f"{path}: larger than any calibration; the limit is {MAX_BYTES:,} bytes"
+            )
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def load_any_yaml(content: bytes, path: Path) -> object:
+    """OpenCV's FileStorage writes YAML but for its first line and its tags."""
+    return load_yaml(re.sub(rb"%YAML[: ]1\.0|!!opencv-matrix", b"", content), str(path))
 
 
 def _read_lens(path: Path) -> Calibration:
-    stored, arrays = read_yaml(path, _CameraFile), list[Array]()
+    data = load_any_yaml(read_small(path), path)
+    if isinstance(data, dict) and "camera_matrix" not in data:
+        raise InputError(
+            f"{path}: has no camera_matrix, so it is not in ROS's format; if it holds a whole "
+            "stereo calibration, import it with `lbf calibrate cameras --from`"
+        )
+    stored, arrays = validate(data, _CameraFile, str(path)), list[Array]()
     for key, shape in ARRAYS.items():
         if len(data := getattr(stored, key).data) != np.prod(shape):
             raise InputError(f"{path}: {key}: has {len(data)} numbers; expected {np.prod(shape)}")
@@ -77,11 +112,14 @@ def _read_lens(path: Path) -> Calibration:
 
 
 def write_cameras(folder: Path, cameras: Cameras) -> None:
-    files: dict[str, dict[str, object]] = {DEVICES: {"version": 1}}
-    for side, path, lens in zip(SIDES, *cameras, strict=True):
-        files[DEVICES][side] = str(path.absolute())
-        stored = files.setdefault(f"{side}.yaml", {})
-        stored |= {"image_width": lens.size[0], "image_height": lens.size[1]}
+    write_lenses(folder, cameras.lenses)
+    paths = {side: str(path.absolute()) for side, path in zip(SIDES, cameras.paths, strict=True)}
+    _write(folder / DEVICES, {"version": 1, **paths})
+
+
+def write_lenses(folder: Path, lenses: tuple[Calibration, Calibration]) -> None:
+    for side, lens in zip(SIDES, lenses, strict=True):
+        stored: dict[str, object] = {"image_width": lens.size[0], "image_height": lens.size[1]}
         stored |= {"camera_name": side, "distortion_model": FISHEYE}
         arrays = (lens.matrix, lens.distortion, lens.rotation, lens.projection)
         for key, array in zip(ARRAYS, map(np.atleast_2d, arrays), strict=True):
@@ -90,6 +128,9 @@ def write_cameras(folder: Path, cameras: Cameras) -> None:
                 "cols": array.shape[1],
                 "data": array.ravel().tolist(),
             }
-    for name, content in files.items():
-        text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None)
-        write_keeping_old(folder / name, text.encode())
+        _write(folder / f"{side}.yaml", stored)
+
+
+def _write(path: Path, content: dict[str, object]) -> None:
+    text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None)
+    write_keeping_old(path, text.encode())

@@ -5,9 +5,10 @@ from typing import Any
 
 from rclpy.clock import Clock, ClockType
 
-from lbf_camera.capture import FPS, MAX_SKEW, Pair
+from lbf_camera.capture import FPS, UNPAIRED, Pair
 from lbf_camera.files import read_cameras
-from lbf_common.node import ERROR, NANOSECONDS, RELIABLE, Health, LbfNode, run_node, to_stamp
+from lbf_camera.settings import Shutter
+from lbf_common.node import ERROR, NANOSECONDS, RELIABLE, WARN, Health, LbfNode, run_node, to_stamp
 from lbf_common.settings import CONFIG, config_folder
 from lbf_depth.messages import STEREO_TOPICS, stereo_messages
 
@@ -20,17 +21,19 @@ class CameraNode(LbfNode):
         folder = config_folder(self.declare("config", "", CONFIG, read_only=True))
         rate = self.declare("rate", 10.0, "Pairs a second.", (1, FPS), read_only=True)
         paths, self._lenses = read_cameras(folder)
-        self._pair, self._sent_at, self._sent = Pair(paths), time.monotonic(), 0
+        self._pair = Pair(paths, self.declare_all(Shutter))
+        self._sent_at, self._sent = time.monotonic(), 0
         self._out = {
             t: self.create_publisher(kind, t, RELIABLE) for t, kind in STEREO_TOPICS.items()
         }
         self.create_timer(1 / rate, self._send, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def health(self) -> Health:
-        problem, values = self._pair.problem, {"pairs": self._sent}
-        if not problem and time.monotonic() - self._sent_at > SILENCE:
-            problem = f"no two images within {1000 * MAX_SKEW:.0f} ms of each other; add light"
-        return Health(ERROR, problem, values) if problem else Health(values=values)
+        problem, exposure = self._pair.problem, self._pair.exposure
+        values = {"pairs": self._sent} | ({} if self._pair.filmed else {"exposure": str(exposure)})
+        if problem or time.monotonic() - self._sent_at > SILENCE:
+            return Health(ERROR, problem or UNPAIRED, values)
+        return Health(WARN, exposure.problem, values) if exposure.problem else Health(values=values)
 
     def destroy_node(self) -> None:
         self._pair.close()

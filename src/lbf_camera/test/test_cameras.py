@@ -1,8 +1,11 @@
 """Calibration on rendered checkerboards, the files that hold it, and pairing of frames."""
 
+import re
 import time
+from contextlib import closing
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,9 +15,13 @@ from scipy.spatial.transform import Rotation
 from lbf_camera import capture
 from lbf_camera.capture import MAX_SKEW, Pair, Shot
 from lbf_camera.checkerboard import Views
-from lbf_camera.files import read_cameras
+from lbf_camera.exposure import Exposure, set_exposure
+from lbf_camera.files import Cameras, read_cameras, write_cameras
+from lbf_camera.settings import Shutter
+from lbf_cli import doctor
 from lbf_cli.main import main
 from lbf_common.errors import InputError
+from lbf_depth.calibration import calibrate_pair
 
 SIZE, SQUARE = (640, 480), 0.025
 LENSES = (
@@ -117,13 +124,21 @@ def test_the_command_calibrates_from_videos_and_notices_a_swap(pairs, tmp_path, 
 
 
 class Device:
-    """A camera at 30 Hz that works while its link is there."""
+    """A V4L2 camera at 30 Hz that works while its link is there. The right one is dimmer."""
+
+    longest = 5000  # exposure that it takes, in V4L2's units of 0.1 ms
 
     def __init__(self, path):
         self.path, self.alive = path, path.exists()
+        self.controls = {cv2.CAP_PROP_AUTO_EXPOSURE: 3, cv2.CAP_PROP_EXPOSURE: 156}
+        self.get = self.controls.get
 
     def isOpened(self):
         return self.alive
+
+    def set(self, control, value):
+        if control == cv2.CAP_PROP_AUTO_EXPOSURE or self.get(cv2.CAP_PROP_AUTO_EXPOSURE) == 1:
+            self.controls[control] = min(value, self.longest)
 
     def grab(self):
         time.sleep(1 / 30)
@@ -131,7 +146,8 @@ class Device:
         return self.alive
 
     def retrieve(self):
-        return True, self.path.name
+        light = self.get(cv2.CAP_PROP_EXPOSURE) / {"left": 30, "right": 37}[self.path.name]
+        return True, np.full((8, 8, 3), min(255, 120 * light**0.6), np.uint8)
 
     def release(self):
         self.alive = False
@@ -149,10 +165,10 @@ def test_frames_are_paired_by_time_and_an_unplugged_camera_comes_back(tmp_path, 
     monkeypatch.setattr(capture, "RETRY", 0.05)
     paths = [tmp_path / "left", tmp_path / "right"]
     with pytest.raises(InputError, match="no camera or video here"):
-        Pair(paths, Device)
+        Pair(paths, Shutter(), Device)
     for path in paths:
         path.mkdir()
-    pair = Pair(paths, Device)
+    pair = Pair(paths, Shutter(), Device)
     shots = [wait_for(pair.newest) for _ in range(5)]
     assert all(abs(left.time - right.time) <= MAX_SKEW for left, right in shots)
     assert all(a[eye].time < b[eye].time for a, b in pairwise(shots) for eye in (0, 1))
@@ -162,16 +178,94 @@ def test_frames_are_paired_by_time_and_an_unplugged_camera_comes_back(tmp_path, 
     time.sleep(0.2)
     assert pair.newest() is None
     paths[1].mkdir()
-    assert [shot.image for shot in wait_for(pair.newest)] == ["left", "right"]
+    assert wait_for(pair.newest)
     pair.close()
+
+
+def test_exposure_is_fixed_and_matched_and_set_again_after_unplugging(tmp_path, monkeypatch):
+    monkeypatch.setattr(capture, "RETRY", 0.05)
+    paths, opened = [tmp_path / "left", tmp_path / "right"], {}
+
+    def opener(path):
+        opened[path.name] = Device(path)
+        return opened[path.name]
+
+    def matched():
+        pair.newest()
+        left, right = (opened[path.name].get(cv2.CAP_PROP_EXPOSURE) for path in paths)
+        return left == 30 and 35 <= right <= 39
+
+    for path in paths:
+        path.mkdir()
+    with closing(Pair(paths, Shutter(), opener)) as pair:
+        wait_for(lambda: matched() and not pair.exposure.problem)
+        paths[0].rmdir()
+        wait_for(lambda: not opened["left"].path.exists() and not opened["left"].isOpened())
+        paths[0].mkdir()
+        wait_for(lambda: opened["left"].isOpened() and matched())
+
+
+def test_an_exposure_that_the_camera_clamps_is_noticed_and_zero_is_automatic(tmp_path):
+    device = Device(tmp_path)
+    device.longest = 100
+    assert set_exposure(device, 10.0) and not set_exposure(device, 20.0)
+    assert set_exposure(device, 0.0) and device.get(cv2.CAP_PROP_AUTO_EXPOSURE) == 3
+
+
+@pytest.mark.parametrize(
+    ("greys", "problem", "right"),
+    [
+        ((120, 118), "", 3.0),
+        ((12, 12), "raise exposure_ms", 3.0),
+        ((250, 250), "lower exposure_ms", 3.0),
+        ((120, 0), "the right image is 99% darker", 4.8),
+    ],
+)
+def test_bad_exposure_is_named_and_the_trim_is_bounded(greys, problem, right):
+    exposure = Exposure(3.0)
+    for second in range(20):
+        exposure.see(second, [np.full((8, 8), grey) for grey in greys])
+    assert problem in exposure.problem and bool(problem) == bool(exposure.problem)
+    assert exposure.milliseconds == pytest.approx([3.0, right])
 
 
 def test_an_image_midway_between_two_of_the_other_eye_is_given_once(tmp_path):
     (tmp_path / "left").mkdir(), (tmp_path / "right").mkdir()
-    (pair := Pair([tmp_path / "left", tmp_path / "right"], Device)).close()
+    (pair := Pair([tmp_path / "left", tmp_path / "right"], Shutter(), Device)).close()
     lefts, rights = (eye.shots for eye in pair._eyes)
     lefts.clear(), rights.clear()
-    lefts.append(Shot(1.0, None)), rights.append(Shot(1.016, None))
+    image = np.ones((8, 8))
+    lefts.append(Shot(1.0, image)), rights.append(Shot(1.016, image))
     assert pair.newest()
-    lefts.append(Shot(1.033, None))
+    lefts.append(Shot(1.033, image))
     assert pair.newest() is None
+
+
+@pytest.mark.parametrize(
+    ("flags", "line"),
+    [
+        ([], r"ok +cameras +stereo matches; exposure 3.0 and 3.\d ms"),
+        (["--exposure-ms", "20"], r"FAIL +cameras +the left camera does not take .* 20.0 ms"),
+    ],
+)
+def test_doctor_reports_the_exposure(tmp_path, monkeypatch, capsys, flags, line):
+    texture = cv2.resize(np.random.default_rng(0).uniform(0.3, 1.7, (80, 112, 1)), (670, 480))
+
+    class Camera(Device):
+        longest = 100
+
+        def retrieve(self):
+            view = texture[:, 30:] if self.path.name == "right" else texture[:, :640]
+            grey = cv2.convertScaleAbs(view, alpha=float(super().retrieve()[1].mean()))
+            return True, cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+
+    paths = (tmp_path / "left", tmp_path / "right")
+    for path in paths:
+        path.mkdir()
+    write_cameras(
+        tmp_path, Cameras(paths, calibrate_pair(SIZE, *[LENSES[0]] * 2, np.eye(3), SHIFT))
+    )
+    monkeypatch.setattr(cv2, "VideoCapture", lambda name, _: Camera(Path(name)))
+    monkeypatch.setattr(doctor, "CAMERA_PATIENCE", 2.0 if flags else 20.0)
+    main(["doctor", "--emulated", str(tmp_path), *flags])
+    assert re.search(line, capsys.readouterr().out)

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import closing
 
+from lbf_camera.settings import Shutter
 from lbf_cli.flags import add_flags, given
 from lbf_common.errors import InputError
 from lbf_common.settings import SKILLS
@@ -16,6 +17,7 @@ CAMERA_PATIENCE = 3.0  # s
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_flags(parser, Devices)
+    add_flags(parser, Shutter)
     add_flags(parser, Matcher)
     parser.add_argument("--skills", metavar="DIR", help=SKILLS)
 
@@ -37,7 +39,7 @@ def run(args: Namespace) -> int:
         passed += [_check("latency", latency), _check("servos", lambda: _servos(devices, zeros))]
     passed += [
         _check("imu", lambda: _imu(devices)),
-        _check("cameras", lambda: _cameras(devices)),
+        _check("cameras", lambda: _cameras(devices, Shutter(**given(args, Shutter)))),
         _check("depth", lambda: _depth(matcher)),
         _check("policies", lambda: _policies(devices, args.skills)),
     ]
@@ -81,7 +83,7 @@ def _imu(devices: Devices) -> str:
     return f"the torso leans {math.degrees(math.atan2(-chest, spine)):.0f}° forward; does it?"
 
 
-def _cameras(devices: Devices) -> str:
+def _cameras(devices: Devices, shutter: Shutter) -> str:
     import cv2
 
     from lbf_camera.capture import Pair
@@ -91,19 +93,21 @@ def _cameras(devices: Devices) -> str:
 
     paths, lenses = read_cameras(devices.folder)
     stereo, fault = Stereo(*lenses, OpenCvBackend()), "no two images came close together in time"
-    with closing(Pair(paths)) as pair:
+    with closing(Pair(paths, shutter)) as pair:
         deadline = time.monotonic() + CAMERA_PATIENCE  # the exposure takes a while to settle
-        while fault and time.monotonic() < deadline:
+        while (fault or pair.exposure.problem) and time.monotonic() < deadline:
             time.sleep(0.05)
             if shots := pair.newest():
                 fault = stereo.depth(
                     *(cv2.cvtColor(s.image, cv2.COLOR_BGR2GRAY) for s in shots)
                 ).fault
+        if pair.exposure.problem:
+            raise InputError(pair.exposure.problem)
         if fault:
             raise InputError(
                 f"{fault}; face something textured and lit, or `lbf calibrate cameras`"
             )
-    return "stereo matches"
+    return "stereo matches" + ("" if pair.filmed else f"; exposure {pair.exposure}")
 
 
 def _depth(matcher: Matcher) -> str:

@@ -14,6 +14,7 @@ WORDS = {
     **dict.fromkeys(("time_limit", "reply_timeout", "timeout"), "S"),
     "robot_model": "MJCF",
     "depth_rate": "HZ",
+    "exposure_ms": "MS",
     "push_time": "T",
 }
 

@@ -56,3 +56,20 @@ def calibrate_pair(
         Calibration(size, *left, turn_left, pinhole(size)),
         Calibration(size, *right, turn_right, pinhole(size, baseline)),
     )
+
+
+def calibrate_either_order(
+    size: tuple[int, int],
+    first: tuple[Array, Array],
+    second: tuple[Array, Array],
+    rotation: Array,
+    translation: Array,
+) -> tuple[tuple[Calibration, Calibration], bool]:
+    """As `calibrate_pair`, giving left and right; and whether the first lens was the right one."""
+    if translation[0] > 0:
+        return calibrate_pair(size, second, first, rotation.T, -rotation.T @ translation), True
+    return calibrate_pair(size, first, second, rotation, translation), False
+
+
+def is_rotation(matrix: Array) -> bool:
+    return np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-3) and bool(np.linalg.det(matrix) > 0)

@@ -6,7 +6,7 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_depth.baseline import baseline_of
-from lbf_depth.calibration import Calibration, pinhole
+from lbf_depth.calibration import Calibration, is_rotation, pinhole
 
 MIN_COVERAGE = 0.85  # share of a rectified image that the raw one must fill
 
@@ -42,7 +42,7 @@ def _map(side: str, eye: Calibration, size: tuple[int, int]) -> tuple[tuple[Arra
         raise refusal("K, D, R or P is unset or not finite")
     if eye.distortion.size != 4:
         raise refusal(f"D has {eye.distortion.size} coefficients, not 4")
-    if not np.allclose(eye.rotation @ eye.rotation.T, np.eye(3), atol=1e-3):
+    if not is_rotation(eye.rotation):
         raise refusal("R is not a rotation")
     x, y = cv2.fisheye.initUndistortRectifyMap(
         eye.matrix, eye.distortion, eye.rotation, pinhole(size)[:, :3], size, cv2.CV_32FC1
