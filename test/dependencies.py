@@ -22,6 +22,7 @@ ROSDEP_KEYS = {
 }
 # rosdep does not know these; they come from requirements/.
 PIP_ONLY = {
+    "gymnasium",
     "imageio_ffmpeg",
     "joblib",
     "lz4",
