@@ -15,15 +15,15 @@ from lbf_skills.motion import Motion
 from lbf_skills.skill import Skill
 
 CHECKPOINT = "checkpoint.pt"
-# What only the planner reads, and the length of the run, may change along the way.
+# What only the planner or the learner reads makes no difference to the motion.
 FREE: dict[str, Any] = {
     "then": True,
     "entry": {"gaze"},
-    "training": {"steps", "polish"},
+    "training": True,
     "gait": {"cruise", "gaze", "gaze_overhead", "stop_distance"},
     "terrain": {"mesh"},  # where it is kept; its shape is compared
 }
-OPEN = ("joints", "rewards")  # mappings whose keys are the user's choice
+OPEN = ("joints",)  # mappings whose keys are the user's choice
 
 
 def prepare(
@@ -34,10 +34,12 @@ def prepare(
     if skill.terrain and skill.terrain.mesh:
         resolved["shape"] = hashlib.sha256(repr(stage(skill)).encode()).hexdigest()
     config, path = folder / "skill.json", folder / "motion.npz"
-    if path.exists() and config.exists() and _agrees(json.loads(config.read_bytes()), resolved):
-        return Motion.load(path)
+    if path.exists() and config.exists():
+        stored = json.loads(config.read_bytes()) | {"training": None}  # version 1 had it here
+        if _agrees(stored, resolved):
+            return Motion.load(path)
     if (folder / CHECKPOINT).exists():
-        raise InputError(f"{folder}: holds a run of other keyframes or settings; use another --out")
+        raise InputError(f"{folder}: holds a run of other keyframes; use another --out")
     motion = interpolate(skill)
     if not skill.gait:  # a gait is steered, so it has no one path to repair
         motion = repair(motion, stage(skill), skill.head_force, seed, report, cores)
