@@ -37,11 +37,11 @@ def record(name):
     rollout.observe()
     # A node knows no truth: it takes over from the joints and the attitude that it reads.
     rollout.controller.start(first, rollout.sensed.joints, rollout.sensed.attitude)
-    driver, ticks = rollout.driver, []
-    observation = rollout.controller.observe(rollout.sensed, driver.velocity, driver.gaze)
+    commands, ticks = rollout.command_sampler, []
+    observation = rollout.controller.observe(rollout.sensed, commands.velocity, commands.gaze)
     for _ in range(200):
         rollout.step(policy(observation))
-        row = rollout.sensed, driver.velocity[0], driver.gaze[0], rollout.controller.targets[0]
+        row = rollout.sensed, commands.velocity[0], commands.gaze[0], rollout.controller.targets[0]
         ticks.append(copy.deepcopy(row))
         observation = rollout.observe()
     return ticks

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from lbf_cli.eval_skills import add_trial_arguments, chosen_policies, run_cases
+from lbf_cli.eval_skills import add_trial_arguments, chosen_policies, circumstances, run_cases
 from lbf_common.errors import InputError
 from lbf_common.files import check_result, write_atomic, write_json
 
@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
         ):
             print("  {:.3f} {:5} {:5} {:5}".format(*row))
     if args.json:
-        write_json(args.json, {"version": VERSION, "skills": scores})
+        write_json(args.json, {"version": VERSION, **circumstances(args), "skills": scores})
     if args.plot:
         write_atomic(args.plot, _plot(scores))
     return 0

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from lbf_cli.flags import number
+from lbf_cli.overrides import add_set_argument, parse_overrides
 from lbf_cli.trials import run_trials
 from lbf_cli.workers import Job, add_cluster_argument
 from lbf_common.files import check_output, check_result, write_json
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from lbf_skills.catalogue import Catalogue
     from lbf_skills.control import PolicySpec
     from lbf_skills.skill import Skill
+    from lbf_training.config import RolloutConfig
 
 VERSION = 1
 BATCH = 20  # trials that run as one job
@@ -33,6 +35,9 @@ def add_trial_arguments(parser: ArgumentParser, trials: int, subject: str) -> No
     count = number(int, 1, 100_000)
     add("--trials", type=count, default=trials, metavar="N", help=f"default: {trials}")
     add("--seed", type=number(int, 0, 10**9), default=1000, metavar="N", help="default: 1000")
+    text = "worse robots and floors: `harsh`, or as in delay=2,friction=0.4"
+    add("--conditions", default="", metavar="NAME=VALUE,...", help=text)
+    add_set_argument(parser, "a field of the trials' terrain, commands or randomisation")
     add("--json", type=Path, metavar="FILE", help="write the scores")
     add_cluster_argument(parser)
 
@@ -53,7 +58,8 @@ def run(args: Namespace) -> int:
         from lbf_training.episodes import record
 
         check_output(picture := args.filmstrips / f"{spec.skill}.png")
-        draw_filmstrip(*record(catalogue, Policy(path, load_robot()), args.seed), picture)
+        config = _config(catalogue[spec.skill], args.conditions, args.set)
+        draw_filmstrip(*record(catalogue, Policy(path, load_robot()), args.seed, config), picture)
     results = run_cases(args, catalogue, [(path, None) for path in policies])
     scores = [
         _summary(spec.skill, spec.training_steps, bool(spec.speeds), columns)
@@ -61,8 +67,19 @@ def run(args: Namespace) -> int:
     ]
     _show(scores)
     if args.json:
-        write_json(args.json, {"version": VERSION, "skills": scores})
+        write_json(args.json, {"version": VERSION, **circumstances(args), "skills": scores})
     return 0
+
+
+def circumstances(args: Namespace) -> dict[str, Any]:
+    """How the trials depart from the usual."""
+    return {"conditions": args.conditions, "set": args.set}
+
+
+def _config(skill: "Skill", conditions: str, settings: Sequence[str]) -> "RolloutConfig":
+    from lbf_training.defaults import trial_config
+
+    return trial_config(skill, {"randomisation.conditions": conditions} | parse_overrides(settings))
 
 
 def chosen_policies(
@@ -88,19 +105,22 @@ def run_cases(
     args: Namespace, catalogue: "Catalogue", cases: Sequence[tuple[Path, float | None]]
 ) -> list[dict[str, list[float]]]:
     """Each figure of each trial, for every policy and height. None is any that it is for."""
+    from lbf_training.terms import scripts
+
     firsts = range(0, args.trials, BATCH)
     jobs = [
         {
             "skills": str(args.skills or ""),
             "policy": str(path),
             "height": height,
+            **circumstances(args),
             "seed": [args.seed, first, round(1000 * (height or 0))],
             "trials": min(BATCH, args.trials - first),
         }
         for path, height in cases
         for first in firsts
     ]
-    files = catalogue.sources()
+    files = [*catalogue.sources(), *scripts()]
     results = run_trials("skills", trial, jobs, [*{path: 0 for path, _ in cases}, *files], args.ray)
     batches = [results[i : i + len(firsts)] for i in range(0, len(jobs), len(firsts))]
     return [{key: [v for result in own for v in result[key]] for key in own[0]} for own in batches]
@@ -123,8 +143,9 @@ def trial(job: Job) -> dict[str, list[float]]:
     if job["height"]:
         staged = catalogue.staged_by(spec.skill)
         catalogue[staged] = at_height(catalogue[staged], job["height"])
+    config = _config(catalogue[spec.skill], job["conditions"], job["set"])
     try:
-        rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, fine=True)
+        rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, True, 1, config)
     except NeverReachedError:
         if not job["height"]:
             raise

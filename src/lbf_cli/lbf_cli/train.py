@@ -11,19 +11,18 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress, TextColumn
-
 from lbf_cli.flags import number
+from lbf_cli.overrides import add_set_argument, parse_overrides
+from lbf_cli.progress import progress_bars
 from lbf_cli.test import in_a_clone
-from lbf_cli.workers import Job, add_cluster_argument, spread, usable_cores
+from lbf_cli.workers import Job, add_cluster_argument, end_with_parent, spread, usable_cores
 from lbf_common.errors import InputError, unknown_name
-from lbf_common.files import check_output, write_atomic
+from lbf_common.files import check_output, lock_folder, write_atomic
 from lbf_common.settings import SKILLS
 
 if TYPE_CHECKING:
     from lbf_skills.catalogue import Catalogue
+    from lbf_training.config import TaskConfig
 
 CLASSIFIER = "classifier"
 
@@ -44,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--steps", type=number(int, 1, 10**10), metavar="N", help="default: what the skill asks for"
     )
+    add_set_argument(parser, "any field of the task's config, as in ppo.learning_rate=3e-4")
     add("--seed", type=number(int, 0, 10**9), default=0, metavar="N", help="default: 0")
     add(
         "--adopt",
@@ -61,11 +61,15 @@ def run(args: Namespace) -> int:
         raise InputError(f"give --all, or `{CLASSIFIER}`, or some of: {', '.join(catalogue)}")
     if args.data and not classifier:
         raise InputError(f"--data is for `lbf train {CLASSIFIER}`")
+    if args.set and classifier:
+        raise InputError("--set is for skills")
     if args.adopt and not (args.skills or in_a_clone()):
         raise InputError("--adopt would write into the installation; give a folder with --skills")
     names = list(dict.fromkeys(args.names or catalogue.own or catalogue))
     for name in set() if classifier else set(names) - set(catalogue):
         raise InputError(unknown_name("skill", name, catalogue))
+    for name in () if classifier else names:
+        _config(catalogue, name, args)  # so that a mistake in any is named at once
     results = {name: args.out / name / f"{name}.onnx" for name in names}
     for path in results.values():
         check_output(path)
@@ -73,7 +77,8 @@ def run(args: Namespace) -> int:
     if classifier:
         from lbf_cli.train_classifier import train_classifier
 
-        train_classifier(args, catalogue, results[CLASSIFIER])
+        with lock_folder(args.out / CLASSIFIER):
+            train_classifier(args, catalogue, results[CLASSIFIER])
     elif args.ray:
         jobs = [{"name": name, "args": args} for name in names]
         list(spread("skills", _train_quietly, jobs, args.ray, catalogue.sources()))
@@ -84,6 +89,13 @@ def run(args: Namespace) -> int:
             write_atomic((place := _place_in_use(name, catalogue)).resolve(), path.read_bytes())
         print(f"{path}" + (f" -> {place}" if args.adopt else " (add --adopt to put it to use)"))
     return 0
+
+
+def _config(catalogue: "Catalogue", name: str, args: Namespace) -> "TaskConfig":
+    from lbf_training.defaults import task_config
+
+    steps = [f"steps={args.steps}"] if args.steps else []
+    return task_config(catalogue, name, parse_overrides([*steps, *args.set]))
 
 
 def _place_in_use(name: str, catalogue: "Catalogue") -> Path:
@@ -98,9 +110,9 @@ def _train_side_by_side(names: list[str], args: Namespace) -> None:
     context = multiprocessing.get_context("spawn")
     waiting, cores = list(names), max(1, usable_cores() // len(names))
     running: dict[Connection, BaseProcess] = {}
-    columns = (*Progress.get_default_columns(), TextColumn("{task.fields[remark]}", markup=False))
-    with Progress(*columns, console=Console(stderr=True)) as bars:
-        tasks = {name: bars.add_task(escape(name), total=1.0, remark="waiting") for name in names}
+    with progress_bars() as report:
+        for name in names:
+            report(name, 0.0, "waiting")
         try:
             while waiting or running:
                 while waiting and len(running) < usable_cores():
@@ -115,15 +127,12 @@ def _train_side_by_side(names: list[str], args: Namespace) -> None:
                 for pipe in [pipe for pipe in running if pipe in ready]:
                     if news := _receive(pipe, running[pipe]):
                         stage, done, remark = news
-                        bars.update(
-                            tasks[running[pipe].name], completed=done, remark=remark or stage
-                        )
+                        report(running[pipe].name, done, remark or stage)
                     else:
                         del running[pipe]
         finally:
             for worker in running.values():
-                if worker.pid and worker.is_alive():
-                    os.kill(worker.pid, signal.SIGINT)  # it saves its checkpoint, then ends
+                worker.terminate()  # it saves its checkpoint, then ends
             for worker in running.values():
                 worker.join()
 
@@ -144,8 +153,10 @@ def _receive(pipe: Connection, worker: BaseProcess) -> tuple[str, float, str] | 
 
 def _work(name: str, args: Namespace, cores: int, pipe: Connection) -> None:
     os.setpgrp()  # so that Ctrl-C arrives once, by way of the parent
-    with suppress(KeyboardInterrupt):
+    end_with_parent(signal.SIGTERM)
+    with suppress(KeyboardInterrupt, BrokenPipeError):
         try:
+            pipe.send(("setting up", 0.0, ""))
             _train(name, args, lambda *news: pipe.send(news), cores)
         except InputError as error:
             pipe.send(error)
@@ -160,4 +171,5 @@ def _train(name: str, args: Namespace, report: Callable[..., None], cores: int) 
     from lbf_training.run import train_skill
 
     catalogue = load_catalogue(args.skills)
-    train_skill(catalogue, name, args.out / name, args.steps, args.seed, report, cores)
+    config = _config(catalogue, name, args)
+    train_skill(catalogue, name, args.out / name, config, args.seed, report, cores)

@@ -44,6 +44,11 @@ class Registry(dict[str, Callable[..., Any]]):
     def bind(self, name: str, parameters: Mapping[str, Any]) -> Callable[..., Any]:
         return partial(self[name], **parameters)
 
+    def chosen(self, choice: Mapping[str, Any]) -> Callable[..., Any]:
+        """The term that `choice["term"]` names, with the other entries as its parameters."""
+        parameters = dict(choice)
+        return self.bind(parameters.pop("term"), parameters)
+
 
 def is_built_in(term: Callable[..., Any]) -> bool:
     return term.__module__.partition(".")[0] in ("lbf_skills", "lbf_training")

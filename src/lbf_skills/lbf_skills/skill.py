@@ -1,6 +1,6 @@
 """The format of a skill's YAML file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -12,13 +12,14 @@ from lbf_skills.poses import Pose, Poses, load_poses
 MAX_PIECES = 64  # of one obstacle
 
 
-def _rising(span: tuple[float, float]) -> tuple[float, float]:
+def rising(span: tuple[float, float]) -> tuple[float, float]:
     if span[0] > span[1]:
         raise ValueError("give the smaller number first")
     return span
 
 
-Span = Annotated[tuple[float, float], AfterValidator(_rising)]
+Span = Annotated[tuple[float, float], AfterValidator(rising)]
+JointGroup = Literal["waist", "leg", "arm"]
 
 
 class Speeds(Section):
@@ -105,13 +106,10 @@ class Turn(Section):
 class Training(Section):
     steps: int = Field(default=4_000_000, gt=0)
     polish: int = Field(default=0, ge=0)  # of those, the last, on the bridge's slower physics
-    residual: list[Literal["waist", "leg", "arm"]] = [
-        "waist",
-        "leg",
-        "arm",
-    ]  # joints it corrects
+    residual: list[JointGroup] = ["waist", "leg", "arm"]  # joints it corrects
     rewards: dict[str, float] = {}  # weights, where they differ from the defaults
     randomise: bool = True  # false only to measure what randomisation is worth
+    set: dict[str, Any] = {}  # any other field of the task's config, as `lbf train --set` takes it
 
 
 class Skill(Section):

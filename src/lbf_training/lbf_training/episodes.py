@@ -9,6 +9,7 @@ from lbf_common.arrays import Array
 from lbf_sim.terrain import Box
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.policy_file import Policy
+from lbf_training.config import RolloutConfig
 from lbf_training.evaluation import trial_ticks
 from lbf_training.starts import from_rest
 
@@ -18,9 +19,11 @@ class Episode(NamedTuple):
     boxes: Sequence[Box]
 
 
-def record(catalogue: Catalogue, policy: Policy, seed: int) -> Episode:
+def record(
+    catalogue: Catalogue, policy: Policy, seed: int, config: RolloutConfig | None = None
+) -> Episode:
     """One trial, on the training physics. A plain gait follows random speed and gaze commands."""
-    rollout, starts = from_rest(catalogue, policy.spec, 1, np.random.default_rng(seed))
+    rollout, starts = from_rest(catalogue, policy.spec, 1, np.random.default_rng(seed), config)
     rollout.start(np.array([0]), starts)
     rows = []
     for _ in trial_ticks(rollout):

@@ -9,9 +9,10 @@ from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_sim.referee import HEAD_FORCE
 from lbf_skills.landing import LandingSense
-from lbf_training.driving import CROSSING_SLACK, CrossingDriver
-from lbf_training.environment import END_HOLD_TICKS
-from lbf_training.rollout import Network, Rollout, States
+from lbf_training.rollout import Network, Rollout
+from lbf_training.states import States
+from lbf_training.terms.commands import CROSSING_SLACK, CrossingSampler
+from lbf_training.terms.resets import END_HOLD_TICKS
 
 GAIT_TICKS, STOP_TICKS = 300, 55  # of random commands, and then to come to rest
 CROSSING_TICKS = 900  # at most
@@ -69,22 +70,22 @@ def trial_ticks(rollout: Rollout) -> Iterator[int]:
     if gait.until:
         sense = LandingSense(gait.until, length, rollout.size)
         for tick in range(CROSSING_TICKS):
-            rollout.driver.hold(np.outer(~sense.arrived, [gait.cruise, 0, 0]), 1)
+            rollout.command_sampler.hold(np.outer(~sense.arrived, [gait.cruise, 0, 0]), 1)
             yield tick
             sense.feel(rollout.felt_rise())
             if sense.arrived.all():
                 break
     else:
         yield from range(GAIT_TICKS)
-    rollout.driver.hold(0.0, STOP_TICKS)
+    rollout.command_sampler.hold(0.0, STOP_TICKS)
     yield from range(STOP_TICKS)
 
 
 def _in_place(rollout: Rollout) -> Array:
     """Whether each robot has got to where the skill was to take it."""
-    driver, controller, fleet = rollout.driver, rollout.controller, rollout.fleet
-    if isinstance(driver, CrossingDriver):
-        past_end, left = driver.past_end, driver.offset[:, 1]
+    sampler, controller, fleet = rollout.command_sampler, rollout.controller, rollout.fleet
+    if isinstance(sampler, CrossingSampler):
+        past_end, left = sampler.past_end, sampler.offset[:, 1]
         return np.asarray((past_end > 0) & (past_end < CROSSING_SLACK) & (np.abs(left) < ASTRAY))
     astray = np.linalg.norm(fleet.qpos[:, :2] - controller.spec.reference.positions[-1][:2], axis=1)
     askew = np.abs(controller.heading_error(rollout.truth.attitude))

@@ -9,16 +9,30 @@ from typing import Any
 import onnx
 import torch
 
+from lbf_common.errors import InputError
 from lbf_common.files import write_atomic
 from lbf_motion.policies import OPSET
 from lbf_skills.control import PolicySpec
 from lbf_skills.policy_file import INPUT, METADATA_KEY, OUTPUT
+from lbf_training.devices import learning_device
 
 
 def save_checkpoint(state: dict[str, Any], path: Path) -> None:
     buffer = io.BytesIO()
     torch.save(state, buffer)
     write_atomic(path, buffer.getvalue())
+
+
+def load_checkpoint(path: Path) -> dict[str, Any] | None:
+    """None if there is none."""
+    if not path.exists():
+        return None
+    try:
+        state: dict[str, Any] = torch.load(path, learning_device(), weights_only=True)
+    except Exception as error:  # which one depends on where the file is cut
+        cure = "delete it to learn from the start; the rest of the folder is kept and used"
+        raise InputError(f"{path}: damaged, or not a checkpoint; {cure}") from error
+    return state
 
 
 def export_policy(network: torch.nn.Module, spec: PolicySpec, path: Path) -> None:

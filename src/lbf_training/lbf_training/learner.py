@@ -1,9 +1,10 @@
 """PPO, by rsl-rl, on our environment."""
 
 from collections import defaultdict
-from typing import Any
+from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from rsl_rl.algorithms import PPO
 from rsl_rl.models import MLPModel
@@ -11,70 +12,83 @@ from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 
 from lbf_common.arrays import Array
+from lbf_common.errors import InputError
+from lbf_training.config import Ppo
 from lbf_training.devices import learning_device
 from lbf_training.environment import Environment
 
-ENVIRONMENTS, HORIZON = 256, 24
-HIDDEN = (128, 128)
-FIRST_NOISE, LAST_NOISE = 0.4, 0.15  # of the actions; the robot runs with none
 MOST_THREADS = 4  # for an update; the networks are small
-GROUPS = {"actor": ["seen"], "critic": ["seen", "hidden"]}
-PPO_SETTINGS: dict[str, Any] = {
-    "num_learning_epochs": 4,
-    "num_mini_batches": 4,
-    "gamma": 0.98,
-    "entropy_coef": 0.0,
-    "learning_rate": 1e-3,
-    "desired_kl": 0.025,
-    "use_clipped_value_loss": False,
+GROUPS = {"actor": ["actor"], "critic": ["actor", "privileged"]}
+OURS = {
+    "num_envs",
+    "horizon",
+    "hidden",
+    "first_noise",
+    "last_noise",
+    "warm_start",
+    "critic_warm_up",
 }
+SETTLED_STEPS = 5_000_000  # that a warm start's normaliser counts as having seen
 
 
 class Learner:
-    def __init__(self, environment: Environment, cores: int = 1) -> None:
+    def __init__(self, environment: Environment, config: Ppo, cores: int = 1) -> None:
         torch.set_num_threads(1)
-        self._cores = min(cores, MOST_THREADS)
+        self._config, self._cores = config, min(cores, MOST_THREADS)
         self.device = learning_device()
         self.move_to(environment)
-        observation = self._observation
-        size, actions = environment.rollout.controller.action.shape
-        noise = {"class_name": "GaussianDistribution", "init_std": FIRST_NOISE, "learn_std": False}
+        observation, hidden = self._observation, config.hidden
+        size, actions = environment.action.shape
+        noise = {"class_name": "GaussianDistribution", "init_std": config.first_noise}
         self.actor = MLPModel(
-            observation, GROUPS, "actor", actions, HIDDEN, "elu", True, distribution_cfg=noise
+            *(observation, GROUPS, "actor", actions, hidden, "elu", True),
+            distribution_cfg=noise | {"learn_std": False},
         )
-        critic = MLPModel(observation, GROUPS, "critic", 1, HIDDEN, "elu", True)
+        critic = MLPModel(observation, GROUPS, "critic", 1, hidden, "elu", True)
         for parameter in self.actor.mlp[-1].parameters():
             torch.nn.init.zeros_(parameter)  # begin as a plain replay of the motion
-        storage = RolloutStorage("rl", size, HORIZON, observation, [actions], self.device)
-        self.ppo = PPO(self.actor, critic, storage, device=self.device, **PPO_SETTINGS)
+        storage = RolloutStorage("rl", size, config.horizon, observation, [actions], self.device)
+        self.ppo = PPO(
+            *(self.actor, critic, storage),
+            device=self.device,
+            entropy_coef=0.0,  # the noise follows a schedule
+            use_clipped_value_loss=False,
+            **config.model_dump(exclude=OURS),
+        )
         parameters = [*self.actor.parameters(), *critic.parameters()]
         self.ppo.optimizer = torch.optim.Adam(parameters, self.ppo.learning_rate, fused=True)
-        self.steps_per_iteration = size * HORIZON
 
     def move_to(self, environment: Environment) -> None:
+        environment.stagger()
         self._environment = environment
         self._observation = self._observe()
 
-    def iterate(self, progress: float) -> dict[str, float]:
+    def warm_start(self, policy: Path) -> None:
+        """Make the actor the network in a policy file that `lbf train` wrote."""
+        graph = onnx.load_model_from_string(policy.read_bytes()).graph
+        stored = {i.name: torch.tensor(onnx.numpy_helper.to_array(i)) for i in graph.initializer}
+        operands = {node.op_type: stored.get(node.input[-1]) for node in graph.node}
+        layers = {name.removeprefix("mlp."): v for name, v in stored.items() if "mlp." in name}
+        normaliser = self.actor.obs_normalizer
+        try:
+            self.actor.mlp.load_state_dict(layers)
+            normaliser._mean.copy_(operands["Sub"])
+            normaliser._std.copy_(operands["Div"] - normaliser.eps)
+        except (KeyError, RuntimeError, TypeError) as error:
+            wanted = f"a network of ours with hidden layers of {self._config.hidden}"
+            raise InputError(f"ppo.warm_start: {policy} is not {wanted}") from error
+        normaliser._var.copy_(normaliser._std**2)
+        normaliser.count.fill_(SETTLED_STEPS)
+
+    def iterate(self, progress: float, critic_only: bool = False) -> dict[str, float]:
         """Collect one batch and learn from it. `progress` runs from 0 to 1 over the whole run."""
-        self.actor.distribution.std_param.fill_(FIRST_NOISE + progress * (LAST_NOISE - FIRST_NOISE))
-        log: dict[str, float] = defaultdict(float)
+        first, last = self._config.first_noise, self._config.last_noise
+        self.actor.distribution.std_param.fill_(first + progress * (last - first))
         with torch.no_grad():
-            for _ in range(HORIZON):
-                outcome = self._environment.step(self.ppo.act(self._observation).cpu().numpy())
-                self._observation = self._observe()
-                self.ppo.process_env_step(
-                    self._observation,
-                    self._tensor(np.array([*outcome.terms.values()]).sum(0, np.float32)),
-                    self._tensor(outcome.failed | outcome.timed_out),
-                    {"time_outs": self._tensor(outcome.timed_out)},
-                )
-                for name, values in outcome.terms.items():
-                    log[f"reward/{name}"] += values.mean() / HORIZON
-                log["episodes/failed"] += outcome.failed.sum()
-                log["episodes/completed"] += outcome.timed_out.sum()
+            log = self._collect()
             self.ppo.compute_returns(self._observation)
-        log["reward/total"] = sum(v for name, v in log.items() if name.startswith("reward/"))
+        self.actor.mlp.requires_grad_(not critic_only)
+        self.ppo.schedule = "fixed" if critic_only else self._config.schedule
         torch.set_num_threads(self._cores)
         losses, statistics = self.ppo.update()
         torch.set_num_threads(1)  # or idle threads would spin against the physics
@@ -83,11 +97,34 @@ class Learner:
     def act(self, observation: Array) -> Array:
         """The actor without its exploration noise."""
         with torch.no_grad():
-            return np.asarray(self.actor(TensorDict({"seen": self._tensor(observation)})).cpu())
+            return np.asarray(self.actor(TensorDict({"actor": self._tensor(observation)})).cpu())
+
+    def _collect(self) -> dict[str, float]:
+        environment, horizon = self._environment, self._config.horizon
+        log: dict[str, float] = defaultdict(float)
+        for _ in range(horizon):
+            outcome = environment.step(self.ppo.act(self._observation).cpu().numpy())
+            ended = outcome.failed | outcome.timed_out
+            environment.reset(np.flatnonzero(ended))
+            self._observation = self._observe()
+            self.ppo.process_env_step(
+                self._observation,
+                self._tensor(np.array([*outcome.rewards.values()]).sum(0, np.float32)),
+                self._tensor(ended),
+                {"time_outs": self._tensor(outcome.timed_out)},
+            )
+            for name, values in outcome.rewards.items():
+                log[f"reward/{name}"] += values.mean() / horizon
+            for name, values in outcome.terminations.items():
+                log[f"terminations/{name}"] += np.count_nonzero(values)
+            log["episodes/failed"] += outcome.failed.sum()
+            log["episodes/completed"] += outcome.timed_out.sum()
+        log["reward/total"] = sum(v for name, v in log.items() if name.startswith("reward/"))
+        return log
 
     def _tensor(self, values: Array) -> torch.Tensor:
         return torch.from_numpy(values).to(self.device)
 
     def _observe(self) -> TensorDict:
-        seen, hidden = map(self._tensor, self._environment.observe())
-        return TensorDict({"seen": seen, "hidden": hidden}, [len(seen)])
+        actor, privileged = map(self._tensor, self._environment.observe())
+        return TensorDict({"actor": actor, "privileged": privileged}, [len(actor)])

@@ -15,8 +15,10 @@ from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED, PolicySpec
 from lbf_skills.policy_file import Policy
 from lbf_skills.sensed import angle_between, turn
+from lbf_training.config import RolloutConfig
 from lbf_training.evaluation import STOP_TICKS, run_trials
-from lbf_training.rollout import Rollout, States, random_fleet
+from lbf_training.rollout import Rollout, random_fleet
+from lbf_training.states import States
 
 JOINT_SCATTER = 0.03  # rad
 SETTLE_TICKS = 15
@@ -45,6 +47,21 @@ class SetUp(NamedTuple):
     starts: States  # one for each robot
 
 
+class Handovers(NamedTuple):
+    """What the skills before this one leave."""
+
+    states: States | None  # None while there are no such skills
+    terrains: Sequence[Sequence[Box]] = ()  # for each state, if the skill begins midway
+
+
+def handovers(
+    catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator
+) -> Handovers:
+    if catalogue[name].begins_midway:
+        return _midway(catalogue, catalogue.staged_by(name), count, rng)
+    return Handovers(_on_the_floor(catalogue, name, spec, count, rng))
+
+
 def set_up(
     catalogue: Catalogue,
     name: str,
@@ -53,18 +70,15 @@ def set_up(
     rng: np.random.Generator,
     fine: bool,
     threads: int = 1,
+    config: RolloutConfig | None = None,
+    left: Handovers | None = None,
 ) -> SetUp:
     """Random robots beside the skill's obstacle, in states that the skills before it leave."""
-    skill, terrains = catalogue[name], list[Sequence[Box]]()
-    starts: States | None
-    if skill.begins_midway:
-        starts, terrains = _midway(catalogue, catalogue.staged_by(name), size, rng)
-    else:
-        starts = _handovers(catalogue, name, spec, size, rng)
-    fleet = random_fleet(skill, size, rng, fine, terrains, threads)
-    return SetUp(
-        Rollout(skill, spec, fleet, rng), starts or _settled(fleet, first_frame(spec, size, rng))
-    )
+    skill = catalogue[name]
+    starts, terrains = left or handovers(catalogue, name, spec, size, rng)
+    fleet = random_fleet(skill, size, rng, fine, terrains, threads, config)
+    rollout = Rollout(skill, spec, fleet, rng, config)
+    return SetUp(rollout, starts or _settled(fleet, first_frame(spec, size, rng)))
 
 
 def _settled(fleet: Fleet, states: States) -> States:
@@ -75,13 +89,19 @@ def _settled(fleet: Fleet, states: States) -> States:
     return States(fleet.qpos.copy(), fleet.qvel.copy(), states.targets)
 
 
-def from_rest(catalogue: Catalogue, spec: PolicySpec, size: int, rng: np.random.Generator) -> SetUp:
+def from_rest(
+    catalogue: Catalogue,
+    spec: PolicySpec,
+    size: int,
+    rng: np.random.Generator,
+    config: RolloutConfig | None = None,
+) -> SetUp:
     """As `set_up`, on the training physics, but in the skill's own first pose if it has one."""
     skill = catalogue[spec.skill]
     if skill.begins_midway:
-        return set_up(catalogue, spec.skill, spec, size, rng, fine=False)
-    rollout = Rollout(skill, spec, random_fleet(skill, size, rng, fine=False), rng)
-    return SetUp(rollout, first_frame(spec, size, rng))
+        return set_up(catalogue, spec.skill, spec, size, rng, fine=False, config=config)
+    fleet = random_fleet(skill, size, rng, fine=False, config=config)
+    return SetUp(Rollout(skill, spec, fleet, rng, config), first_frame(spec, size, rng))
 
 
 def _leading_to(catalogue: Catalogue, name: str) -> list[str]:
@@ -97,13 +117,10 @@ def _leading_to(catalogue: Catalogue, name: str) -> list[str]:
     ]
 
 
-def _handovers(
+def _on_the_floor(
     catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator
 ) -> States | None:
-    """`count` states that trained skills leave in this one's start pose, by ending or by falling.
-
-    None while there are no such skills.
-    """
+    """`count` states that trained skills leave in this one's start pose, by ending or falling."""
     start = catalogue[name].start
     before = [(other, False) for other in _leading_to(catalogue, name)]
     if catalogue.poses.by_name[start].fallen:
@@ -124,15 +141,14 @@ def _handovers(
     return pool.pick(np.resize(rng.permutation(len(pool.qpos)), count))
 
 
-def _midway(
-    catalogue: Catalogue, before: str, count: int, rng: np.random.Generator
-) -> tuple[States, list[Sequence[Box]]]:
+def _midway(catalogue: Catalogue, before: str, count: int, rng: np.random.Generator) -> Handovers:
     """States in which the skill `before` ends well, each with the obstacle that it is on."""
     rollout, passed = _run(catalogue, before, max(count, FEWEST_RUNS), False, rng)
     if not passed.any():
         raise NeverReachedError(f"{before} never gets to where this skill begins; train it first")
     rows = np.resize(np.flatnonzero(passed), count)
-    return rollout.present().pick(rows), [rollout.fleet.members[row].boxes for row in rows.tolist()]
+    terrains = [rollout.fleet.members[row].boxes for row in rows.tolist()]
+    return Handovers(rollout.present().pick(rows), terrains)
 
 
 def _run(
@@ -146,7 +162,7 @@ def _run(
     rollout.start(np.arange(count), starts)
     for tick in range(TRAVEL_TICKS + STOP_TICKS * (not knock)):
         if tick == TRAVEL_TICKS:
-            rollout.driver.hold(0.0, STOP_TICKS)
+            rollout.command_sampler.hold(0.0, STOP_TICKS)
         rollout.step(policy(rollout.observe()))
     if knock:
         _knock_over(rollout, policy, rng)
@@ -164,4 +180,4 @@ def _knock_over(rollout: Rollout, policy: Policy, rng: np.random.Generator) -> N
         controller.act(policy(rollout.observe()))[down] = held[down]
         fleet.push[:] = force * (tick < KNOCK_TICKS)
         fleet.step(controller.targets)
-        rollout.truth = fleet.truth()
+        rollout.look()

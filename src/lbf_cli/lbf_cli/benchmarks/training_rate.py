@@ -10,11 +10,10 @@ from lbf_cli.benchmarks import Figure, figure
 from lbf_cli.workers import usable_cores
 from lbf_common.arrays import Array
 from lbf_motion.interpolation import interpolate
-from lbf_motion.policies import policy_spec
 from lbf_skills.catalogue import load_catalogue
-from lbf_training.environment import Environment
-from lbf_training.learner import ENVIRONMENTS, Learner
-from lbf_training.starts import set_up
+from lbf_training.defaults import task_config
+from lbf_training.learner import Learner
+from lbf_training.task import Task
 
 SKILL = "climb_wall"
 WARM_UP, ITERATIONS = 3, 20
@@ -23,23 +22,23 @@ WARM_UP, ITERATIONS = 3, 20
 def measure(args: Namespace) -> Figure:
     """The baseline counts only the time in physics, of the very same steps."""
     catalogue, rng, cores = load_catalogue(), np.random.default_rng(0), usable_cores()
-    motion = interpolate(catalogue[SKILL])
-    spec = policy_spec(SKILL, catalogue[SKILL], motion)
-    rollout, starts = set_up(catalogue, SKILL, spec, ENVIRONMENTS, rng, False, cores)
-    learner = Learner(Environment(motion, rollout, starts, rng), cores)
+    config = task_config(catalogue, SKILL)
+    task = Task(catalogue, SKILL, config, interpolate(catalogue[SKILL]))
+    environment = task.environment(config.ppo.num_envs, rng, threads=cores)
+    learner = Learner(environment, config.ppo, cores)
     for _ in range(WARM_UP):
         learner.iterate(0.0)
-    step, physics = rollout.fleet.step, []
+    step, physics = environment.fleet.step, []
 
     def timed(targets: Array) -> None:
         began = time.perf_counter()
         step(targets)
         physics.append(time.perf_counter() - began)
 
-    with patch.object(rollout.fleet, "step", timed):
+    with patch.object(environment.fleet, "step", timed):
         began = time.perf_counter()
         for _ in range(ITERATIONS):
             learner.iterate(0.0)
         seconds = time.perf_counter() - began
-    steps = ITERATIONS * learner.steps_per_iteration
+    steps = ITERATIONS * config.ppo.batch_steps
     return figure(steps / seconds, "steps/s", steps / sum(physics), cores=cores)

@@ -13,7 +13,7 @@ from lbf_classifier.model import INPUT, METADATA_KEY, OUTPUT, SHAPE, SHIPPED, Mo
 from lbf_training.classifier.frames import KINDS, Frames
 from lbf_training.classifier.resnet import pretrained, resnet
 from lbf_training.devices import learning_device
-from lbf_training.export import save_checkpoint, write_onnx
+from lbf_training.export import load_checkpoint, save_checkpoint, write_onnx
 
 BATCH = 64
 SMOOTHING = 0.02  # of the labels, so that a frame unlike any seen gets no certain answer
@@ -46,9 +46,8 @@ def learn(
     batches = math.ceil(len(labels) / BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.peak_rate, epochs * batches)
     parts = {"network": network, "optimiser": optimiser, "schedule": schedule}
-    if checkpoint.exists():
-        for name, state in torch.load(checkpoint, device, weights_only=True).items():
-            parts[name].load_state_dict(state)
+    for name, state in (load_checkpoint(checkpoint) or {}).items():
+        parts[name].load_state_dict(state)
 
     remaining = range(schedule.last_epoch // batches, epochs)
     for epoch in track(remaining, "learning", console=Console(stderr=True)):
