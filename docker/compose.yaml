@@ -18,7 +18,7 @@ services:
     privileged: true  # the serial board's device numbers are not fixed
     init: true
     stop_signal: SIGINT
-    stop_grace_period: 45s  # to lower the robot
+    stop_grace_period: 55s  # to lower the robot
     environment:
       HOME: ${HOME}
       PYTHONNOUSERSITE: "1"  # the host's ~/.local is not for this Python

@@ -8,13 +8,13 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch import LaunchContext, LaunchDescription
 from lbf_bringup import graph, launching
 from lbf_bringup.graph import NodeEntry
+from lbf_common.modes import SHUTDOWN_SECONDS
 from lbf_common.settings import SKILLS, config_folder
 from lbf_depth.settings import Matcher
 from lbf_driver.settings import Devices
 
 JOY = NodeEntry("game_controller_node", "joy", "")
 BAD_INPUT = 2  # a node's exit code
-TIME_TO_LOWER = "40"  # s that Ctrl-C waits for a skill to end, and the robot to be lowered
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -57,7 +57,7 @@ def start_nodes(context: LaunchContext) -> list[Any]:
             entry,
             [*files, given],
             on_exit=launching.end_run if entry is graph.DRIVER else end_if_refused,
-            sigterm_timeout=TIME_TO_LOWER,
+            sigterm_timeout=str(SHUTDOWN_SECONDS),
         )
         for entry in entries
     ]

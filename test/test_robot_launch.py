@@ -41,7 +41,7 @@ def test_either_node_may_start_first_and_a_restarted_policy_makes_no_step(owner,
     owner.begin("get_up_prone")
     owner.until(lambda: owner.state.progress > 0.3)
     processes[POLICY].kill()
-    owner.until(lambda: "holding" in owner.modes)
+    owner.until(lambda: "softening" in owner.modes)
 
     readings = []
     owner.start_node(POLICY)
@@ -57,7 +57,8 @@ def test_either_node_may_start_first_and_a_restarted_policy_makes_no_step(owner,
 
 
 @needs_launch
-def test_limp_until_enabled_then_it_stands_walks_and_is_lowered_on_ctrl_c(owner):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP], ids=["ctrl_c", "hang_up"])
+def test_limp_until_enabled_then_it_stands_walks_and_is_lowered(owner, stop):
     launch = owner.launch("cameras:=false")
     assert owner.truth()[0] == 0
     assert "limp" in owner.run("get_up_prone").message
@@ -72,13 +73,23 @@ def test_limp_until_enabled_then_it_stands_walks_and_is_lowered_on_ctrl_c(owner)
     owner.until(
         lambda: owner.state.torso.position.x > began + 0.4, lambda: owner.cmd_vel.publish(forward)
     )
-    launch.send_signal(signal.SIGINT)  # while it is still walking
+    launch.send_signal(stop)  # while it is still walking
     owner.until(lambda: owner.modes[-1] == "softening")
     _, end, height = owner.truth()
     assert end > start + 0.3 and height < 0.2
     owner.until(lambda: owner.modes[-1] == "limp")
     assert owner.modes == ["limp", "on", "stopping", "lowering", "softening", "limp"]
     assert launch.wait(30) == 0
+
+
+def test_a_hang_up_that_reaches_the_nodes_themselves_lets_the_robot_down(owner):
+    processes = [owner.start_node(entry) for entry in (DRIVER, POLICY)]
+    owner.until_ready()
+    owner.enable()
+    for process in processes:
+        process.send_signal(signal.SIGHUP)
+    assert [process.wait(60) for process in processes] == [0, 0]
+    assert owner.truth()[0] == 0
 
 
 @needs_launch

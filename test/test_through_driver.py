@@ -84,8 +84,10 @@ def test_heat_stops_a_walking_robot_and_lowers_it_without_a_fall(tmp_path):
     with running(tmp_path) as run:
         run.wait(1.2)
         run.world.devices.servos[7]["celsius"] = 70
+        assert run.until(lambda: run.driver.mode is Mode.LOWERING)
+        assert run.world.referee.falls == 0
         assert run.until(lambda: run.driver.mode is Mode.SOFTENING)
-        assert run.world.referee.falls == 0 and run.world.qpos[2] < 0.2
+        assert run.world.qpos[2] < 0.2
         assert not run.plan.autonomous
 
 
@@ -93,7 +95,7 @@ def test_a_second_source_of_commands_is_a_fault(tmp_path):
     with running(tmp_path, cameras="off") as run:
         run.wait(0.2)
         run.nodes["bridge"].create_publisher(JointState, "joint_commands", RELIABLE)
-        assert run.until(lambda: run.driver.mode is Mode.HOLDING, 1.0)
+        assert run.until(lambda: run.driver.mode is Mode.LOWERING, 1.0)
         assert "two nodes publish" in run.driver.fault
 
 

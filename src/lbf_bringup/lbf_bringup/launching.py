@@ -1,5 +1,6 @@
 """What the two launch files share."""
 
+import signal
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
@@ -10,7 +11,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from launch import LaunchContext
+from launch import LaunchContext, events
 from lbf_bringup.graph import NodeEntry, process_environment
 from lbf_description.robot import load_robot
 from lbf_description.urdf import robot_urdf
@@ -48,7 +49,19 @@ def common_arguments() -> list[Any]:
             description="SUBNET lets other computers see and command the nodes.",
         ),
         OpaqueFunction(function=_limit_discovery),
+        OpaqueFunction(function=_heed_hang_up),
     ]
+
+
+def _heed_hang_up(context: LaunchContext) -> None:
+    """As when ssh drops. Launch would die at once; instead it gives each node a Ctrl-C."""
+
+    def shut_down(*_: object) -> None:
+        event = events.Shutdown(reason="the terminal hung up")
+        context.asyncio_loop.call_soon_threadsafe(context.emit_event_sync, event)
+
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, shut_down)
 
 
 def _limit_discovery(context: LaunchContext) -> list[Any]:

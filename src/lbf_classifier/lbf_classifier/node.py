@@ -19,6 +19,7 @@ from lbf_classifier.model import Classifier, Scores
 from lbf_common.errors import InputError
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node, to_nanoseconds
 from lbf_common.settings import SKILLS
+from lbf_common.timeline import Timeline
 from lbf_depth.messages import PINHOLE, from_camera_info
 from lbf_description.robot import RATE_HZ
 from lbf_interfaces import msg
@@ -37,7 +38,8 @@ class ClassifierNode(LbfNode):
         self._classifier = Classifier(Path(path) if path else None, catalogue)
         self._survey = Surveyor()
         self._bridge = CvBridge()
-        self._states: deque[msg.PolicyState] = deque(maxlen=MEMORY)
+        self._states: deque[tuple[int, msg.PolicyState]] = deque(maxlen=MEMORY)
+        self._timeline = Timeline()
         self._waiting: tuple[Image, CameraInfo] | None = None
         self._answer: tuple[msg.SkillScores, msg.Obstacle] | None = None
         self._health, self._answered = Health(), -math.inf
@@ -54,7 +56,8 @@ class ClassifierNode(LbfNode):
         return self._health
 
     def _on_state(self, state: msg.PolicyState) -> None:
-        self._states.append(state)
+        self._timeline.advance(_time(state))
+        self._states.append((self._timeline.now, state))
         self._answer_if_ready()
 
     def _on_depth(self, image: Image, info: CameraInfo) -> None:
@@ -65,8 +68,8 @@ class ClassifierNode(LbfNode):
         """An image waits for the states to catch up, so the order of arrival does not matter."""
         if not self._waiting or not self._states:
             return
-        (image, info), latest = self._waiting, self._states[-1]
-        if _time(latest) < _time(image):
+        image, info = self._waiting
+        if self._timeline.time_of(_time(image)) > self._timeline.now:
             return
         self._waiting, self._answered = None, time.monotonic()
         if self._answer is None or self._answer[0].header.stamp != image.header.stamp:
@@ -110,8 +113,9 @@ class ClassifierNode(LbfNode):
         camera = from_camera_info(info, PINHOLE)
         if camera.size != depth.shape[::-1] or not camera.projection[0, 0] > 0:
             raise InputError("depth/camera_info does not describe depth/image")
-        state = min(self._states, key=lambda state: abs(_time(state) - _time(image)))
-        if abs(_time(state) - _time(image)) > MAX_GAP:
+        captured = self._timeline.time_of(_time(image))
+        then, state = min(self._states, key=lambda entry: abs(entry[0] - captured))
+        if abs(then - captured) > MAX_GAP:
             raise InputError("there is no policy/state from the time of the capture")
         return scores, self._survey(depth, camera, viewpoint_of(state))
 

@@ -13,7 +13,7 @@ from rich.table import Table
 
 from lbf_bringup.graph import simulation_parameters
 from lbf_cli.flags import add_flags, given, number
-from lbf_cli.sim import CONDITIONS, add_driver_flag, simulate
+from lbf_cli.sim import CONDITIONS, add_driver_flag, given_faults, simulate
 from lbf_cli.trials import run_trials
 from lbf_cli.workers import Job, add_cluster_argument
 from lbf_common.errors import InputError
@@ -53,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     contents = {name: _content(name, args.skills) for name in args.course or [Settings.course]}
-    shared = given(args, Settings, CONDITIONS)
+    shared = given(args, Settings, CONDITIONS) | given_faults(args)
     inputs = [simulation_parameters(), *load_catalogue(args.skills).sources()]
     if args.robot_model:
         model = Path(args.robot_model)

@@ -16,6 +16,7 @@ VERBS = {
     "train": "train a skill, or the classifier",
     "eval skills": "score each skill on its own",
     "eval courses": "score whole runs over many seeds",
+    "eval faults": "score how the robot bears passing and lasting faults",
     "eval classifier": "score the classifier on scenes that it has not seen",
     "eval heights": "plot each skill's success against the height of its obstacle",
     "eval depth": "score a stereo back end against simulated truth",

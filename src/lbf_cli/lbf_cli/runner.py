@@ -14,14 +14,12 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from lbf_bringup.graph import (
-    BRIDGE,
     SIMULATION,
     NodeEntry,
     Overrides,
     overrides_for,
     simulation_parameters,
 )
-from lbf_common.interrupts import stop_requests
 
 EXECUTOR_PERIOD = 0.05  # s; the longest that messages keep timers and services waiting
 
@@ -75,16 +73,6 @@ def open_graph(overrides: Overrides, entries: Sequence[NodeEntry] = SIMULATION) 
             stack.callback(node.destroy_node)
             executor.add_node(node)
         yield Graph(executor, nodes)
-
-
-def run_graph(overrides: Overrides, entries: Sequence[NodeEntry] = SIMULATION) -> dict[str, Any]:
-    """Run until the bridge is done, and return its report."""
-    with open_graph(overrides, entries) as graph, stop_requests() as stops:
-        bridge = graph.nodes[BRIDGE.name]
-        graph.spin_until(lambda: bridge.done or bool(stops))
-        if bridge.report is None:
-            raise KeyboardInterrupt
-        return bridge.report
 
 
 def _isolated_context() -> rclpy.Context:

@@ -5,24 +5,28 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 GRACE = 2.0  # s; one Ctrl-C can arrive twice, from the terminal and from a parent process
 
 
 @contextmanager
 def stop_requests() -> Iterator[list[float]]:
-    """Notes the times of Ctrl-C and SIGTERM, for a loop to act on between its steps.
+    """Notes the times of Ctrl-C, SIGTERM and a hang-up, for a loop to act on between its steps.
 
     Raised at once, KeyboardInterrupt could land anywhere, such as in a message's conversion.
-    It is raised only if the user asks again after GRACE.
+    It is raised only if the user asks again, in the same way, after GRACE.
     """
     received: list[float] = []
 
-    def note(*_: object) -> None:
-        if received and time.monotonic() - received[0] > GRACE:
-            raise KeyboardInterrupt
-        received.append(time.monotonic())
+    first: dict[int, float] = {}  # by signal
 
-    heeded = [s for s in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(s) != signal.SIG_IGN]
+    def note(number: int, _: object) -> None:
+        now = time.monotonic()
+        if now - first.setdefault(number, now) > GRACE and number != signal.SIGHUP:
+            raise KeyboardInterrupt
+        received.append(now)
+
+    heeded = [number for number in STOPS if signal.getsignal(number) != signal.SIG_IGN]
     handlers = {number: signal.signal(number, note) for number in heeded}
     try:
         yield received

@@ -7,10 +7,12 @@ class Mode(str, Enum):
     LIMP = "limp"
     ON = "on"
     STOPPING = "stopping"  # still following the policy, which is to come to rest
+    HOLDING = "holding"  # with no policy, following its last forecast to the end
     LOWERING = "lowering"
-    HOLDING = "holding"
     SOFTENING = "softening"
 
 
 FOLLOWING = (Mode.ON, Mode.STOPPING)  # it takes the policy's commands
-STOPPING_SECONDS = 30  # for a skill to end; robot.launch.py and compose.yaml must wait longer
+PASSING_SECONDS = 0.3  # the longest fault that is ridden through, by default
+STOPPING_SECONDS = 30  # for a skill to end
+SHUTDOWN_SECONDS = 45  # and for the robot to be lowered too; docker/compose.yaml must wait longer

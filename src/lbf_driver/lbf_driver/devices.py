@@ -15,7 +15,7 @@ from lbf_driver.settings import Devices
 SYSFS = Path("/sys/bus/usb-serial/devices")
 LATENCY = 2  # ms, at most
 SLOW_REPLIES = 0.05  # s; at their factory setting, 30 servos take 15 ms to answer
-IMU_SHARE = 0.6  # of `timeout`, after which the IMU is stale
+IMU_SHARE = 0.2  # of `timeout`, after which the IMU is stale
 IMU_PATIENCE = 5.0  # s; the library's reset takes up to 2.5
 
 

@@ -1,6 +1,9 @@
-"""When the servos follow commands, and what they do when something goes wrong."""
+"""When the servos follow commands, and what they do when something goes wrong.
 
-from collections import deque
+A passing fault is ridden through on the policy's forecast. A lasting one lowers the robot: after
+the skill has ended if the policy can still run it (`stop`), and otherwise at once (`fail`).
+"""
+
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,73 +13,93 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_common.modes import FOLLOWING, STOPPING_SECONDS, Mode
-from lbf_description.robot import RATE_HZ, Robot, in_joint_order
+from lbf_description.robot import JOINTS, RATE_HZ, Robot, in_joint_order
 from lbf_driver.imu import Imu, ImuError, Sample
 from lbf_driver.lowering import Lowering
-from lbf_driver.servos import IDS, JumpError, ServoError, Servos, SilenceError
+from lbf_driver.passing import KINDS, PassingFaults
+from lbf_driver.servos import IDS, JumpError, ServoError, Servos
 from lbf_skills.control import MAX_JOINT_STEP
 
-LOST_TICKS = 3  # with no reading from a servo
-HOLD_TICKS, SOFTEN_TICKS = RATE_HZ, 2 * RATE_HZ
 STOPPING_TICKS = STOPPING_SECONDS * RATE_HZ
+FADE_TICKS = 2 * RATE_HZ  # for the gains to reach zero
+SOFTEN_TICKS = FADE_TICKS + 2 * RATE_HZ  # with no gain, a powered servo still damps the last sag
+WATCHDOG_MARGIN = 0.1  # s, so that a servo outlasts the longest passing fault
 
 
 class Reading(NamedTuple):
     joints: Array
     speeds: Array
     imu: Sample
+    fresh: Array  # by joint; false where a servo was silent, and the values are its last
 
 
 class Driver:
-    """Call `tick` at 50 Hz. `timeout` is the seconds for which commands may be missing."""
+    """Call `tick` at 50 Hz. `timeout` is the seconds that a passing fault may last."""
 
     def __init__(
         self, robot: Robot, servos: Servos, imu: Imu, zeros: Array, timeout: float
     ) -> None:
         self._robot, self.servos, self._imu, self._zeros = robot, servos, imu, zeros
-        self._timeout, self._patience = timeout, round(timeout * RATE_HZ)
-        self._lowering = Lowering(robot)
+        self._watchdog, self._patience = timeout + WATCHDOG_MARGIN, round(timeout * RATE_HZ)
+        self._lowering = Lowering()
         self._way_down: Iterator[Array] = iter(())
-        self._stamps: deque[int] = deque(maxlen=self._patience)  # of the readings to be answered
-        self._ticks = self._mode_ticks = self._silent = 0
-        self._unanswered = self._patience
+        self._ticks = self._mode_ticks = 0
+        self._asked: dict[int, int] = {}  # the ticks of recent readings, by stamp
+        self._answered = self._played = -self._patience - 1  # ticks: by a command; by the forecast
+        self._forecast: Array = np.empty((0, len(JOINTS)))
+        self._forecast_tick = 0
+        self._gravity = np.zeros(3)  # the last that was measured
         self.mode, self.fault, self.latched = Mode.LIMP, "", False
+        self.passing = PassingFaults(self._patience)
         self.limited = 0  # commands that were cut back in range or in step
         self.at_rest = False  # what the policy says of itself
         self.blind = ""  # why the last tick gave no reading
 
         servos.configure()
         servos.find_turns(zeros)
-        self._goal = servos.read()[0]
+        self._joints = self._goal = self._last_goal = servos.read()[0]
         servos.check_range(self._goal)
-        if servos.powered():  # left holding by a driver that died
-            self._enter(Mode.SOFTENING)
+        if servos.powered():
+            servos.torque_on(self._goal, self._watchdog)
+            self.fault = "the last driver left the servos on"
+            self._enter(Mode.HOLDING)
 
     def tick(self, stamp: int) -> Reading | None:
-        """The reading to publish under `stamp`, unless any part of it is missing."""
+        """The reading to publish under `stamp`, if there is one."""
         self._ticks, self._mode_ticks = self._ticks + 1, self._mode_ticks + 1
-        self._unanswered += 1
-        reading = self._read()
-        if reading:
-            self._stamps.append(stamp)
-            self._look_after_servos()
-        if self.mode is Mode.ON and self._unanswered >= self._patience:
-            self.fail("the joint commands have stopped")
-        self._advance(reading)
+        self._last_goal, oldest = self._goal, self._ticks - self._patience
+        self._asked = {asked: tick for asked, tick in self._asked.items() if tick >= oldest}
+        if reading := self._read():
+            self._asked[stamp] = self._ticks
+        self._look_after_servos()
+        if self.mode in FOLLOWING:
+            self._ride_through()
+        self._advance()
         return reading
 
     def command(self, stamp: int, names: Sequence[str], positions: Sequence[float]) -> None:
-        if stamp not in self._stamps:
-            return  # too late, or an answer to some other robot
+        if (tick := self._asked.get(stamp)) is None or tick <= self._answered:
+            return  # too late, a repeat, or an answer to some other robot
         try:
             targets = in_joint_order(names, positions)
         except ValueError as error:
             self.fail(f"refused a joint command: {error}")
             return
-        self._stamps.remove(stamp)  # one step a tick, however many are sent
-        self._unanswered = 0
-        if self.mode in FOLLOWING:
+        self._answered = tick
+        if self.mode in FOLLOWING and tick >= self._played:
             self._move(targets)
+
+    def forecast(self, stamp: int, positions: Sequence[float]) -> None:
+        """The targets for the ticks after that of `stamp`."""
+        if (tick := self._asked.get(stamp)) is None or self.mode not in FOLLOWING:
+            return
+        rows = np.asarray(positions, float)
+        if rows.size % len(JOINTS) or not np.isfinite(rows).all():
+            self.fail(f"refused a forecast: it must have {len(JOINTS)} finite positions a tick")
+            return
+        self._forecast, self._forecast_tick = rows.reshape(-1, len(JOINTS)), tick
+        if tick < self._ticks:
+            self._follow_forecast()
 
     def enable(self) -> None:
         """Hold the measured pose, then follow commands. Raises InputError if that is not safe."""
@@ -84,7 +107,7 @@ class Driver:
             raise InputError("the emergency stop is latched; start the driver again")
         if self.mode is Mode.ON:
             return
-        if self.mode in (Mode.STOPPING, Mode.LOWERING):
+        if self.mode not in (Mode.LIMP, Mode.SOFTENING):
             raise InputError(f"the robot is being lowered: {self.fault}")
         servos = self.servos
         if self.mode is Mode.LIMP:
@@ -96,15 +119,17 @@ class Driver:
         servos.check_range(goal)
         if problem := self.servos.needs_rest():
             raise InputError(problem)
-        if self._unanswered >= self._patience:
+        if self._ticks - self._answered > self._patience:
             raise InputError("nothing answers on joint_commands; is the policy node running?")
         try:
-            servos.torque_on(goal, self._timeout)
+            servos.torque_on(goal, self._watchdog)
         except ServoError as error:
             self.fault = str(error)
             self._enter(Mode.SOFTENING)
             raise
-        self._goal, self.fault, self._unanswered = goal, "", 0
+        self._goal = self._last_goal = goal
+        self.fault, self._answered, self._forecast = "", self._ticks, self._forecast[:0]
+        self.passing.forget()
         self._enter(Mode.ON)
 
     def stop(self, reason: str) -> None:
@@ -114,15 +139,10 @@ class Driver:
             self._enter(Mode.STOPPING)
 
     def fail(self, reason: str) -> None:
-        """Hold, then go soft."""
-        if self.mode in (*FOLLOWING, Mode.LOWERING):
-            self.fault = reason
+        """Without the policy: follow its last forecast to the end, lower the robot, and go soft."""
+        if self.mode in FOLLOWING:
+            self.fault = "; then ".join(filter(None, [self.fault, reason]))
             self._enter(Mode.HOLDING)
-
-    def release(self) -> None:
-        """Go soft from where it is."""
-        if self.mode not in (Mode.LIMP, Mode.SOFTENING):
-            self._enter(Mode.SOFTENING)
 
     def estop(self) -> None:
         self.servos.torque_off()
@@ -133,18 +153,22 @@ class Driver:
         self.mode, self._mode_ticks = mode, 0
 
     def _read(self) -> Reading | None:
+        """Either part is read without the other, since the way down depends on both."""
+        self.blind = ""
         try:
-            reading = Reading(*self.servos.read(), self._imu.read())
-        except (ServoError, ImuError) as error:
-            self.blind, self._silent = str(error), self._silent + 1
-            if not isinstance(error, SilenceError) or self._silent >= LOST_TICKS:
-                self.fail(self.blind)
+            self._joints, speeds, fresh = self.servos.sense()
+        except ServoError as error:
+            self.blind = str(error)
+            self.fail(self.blind)
             if self.mode is Mode.LIMP and isinstance(error, JumpError):
                 with suppress(ServoError):
                     self.servos.find_turns(self._zeros)
-            return None
-        self.blind, self._silent = "", 0
-        return reading
+        try:
+            sample = self._imu.read()
+            self._gravity = -sample.attitude[2]
+        except ImuError as error:
+            self.blind = self.blind or str(error)
+        return None if self.blind else Reading(self._joints, speeds, sample, fresh)
 
     def _look_after_servos(self) -> None:
         """One a tick, which gets round all of them in 0.6 s."""
@@ -154,30 +178,54 @@ class Driver:
             self.fail(str(error))
         if self._ticks % len(IDS) == 0 and (problem := self.servos.needs_rest()):
             self.stop(problem)
+            if self.servos.about_to_cut_out():
+                self.fail("there was no time to end the skill")
 
-    def _advance(self, reading: Reading | None) -> None:
-        if self.mode is Mode.STOPPING and reading:
-            gone = self._unanswered >= self._patience or self._mode_ticks > STOPPING_TICKS
-            if self.at_rest or gone:
-                gravity = -reading.imu.attitude[2]
-                self._way_down = self._lowering.targets(self._goal, reading.joints, gravity)
-                self._enter(Mode.LOWERING)
+    def _ride_through(self) -> None:
+        age = self._ticks - self._answered  # 1 if the last tick was answered
+        late, silent = age > 1, self.servos.silent()
+        if late or self.blind:
+            self._follow_forecast()
+        kinds = (k for k, on in zip(KINDS[::-1], (silent, self.blind, late), strict=True) if on)
+        self.passing.note(next(kinds, ""), lost=age > 2 or bool(silent))
+        self.servos.stuck.update(lost := self.servos.silent(self._patience))
+        if age > self._patience + 1:
+            self.fail(self.blind or "the joint commands have stopped")
+        elif lost:
+            self.stop(f"no answer from {self.servos.named(lost)}")
+        elif problem := self.passing.too_many():
+            self.stop(problem)
+
+    def _follow_forecast(self) -> bool:
+        """Say whether it reaches this tick."""
+        row = self._ticks - self._forecast_tick - 1
+        if reaches := 0 <= row < len(self._forecast):
+            self._played = self._ticks
+            self._move(self._forecast[row])
+        return reaches
+
+    def _advance(self) -> None:
+        stopped = self.mode is Mode.STOPPING and (self.at_rest or self._mode_ticks > STOPPING_TICKS)
+        if stopped or (self.mode is Mode.HOLDING and not self._follow_forecast()):
+            stuck = [JOINTS[j] for j in np.flatnonzero(self.servos.joints_of(self.servos.stuck))]
+            self._way_down = self._lowering.targets(self._goal, self._joints, self._gravity, stuck)
+            self._enter(Mode.LOWERING)
         if self.mode is Mode.LOWERING:
             if (targets := next(self._way_down, None)) is None:
                 self._enter(Mode.SOFTENING)
             else:
                 self._move(targets)
-        elif self.mode is Mode.HOLDING and self._mode_ticks >= HOLD_TICKS:
-            self._enter(Mode.SOFTENING)
         elif self.mode is Mode.SOFTENING:
-            self.servos.soften(max(0.0, 1 - self._mode_ticks / SOFTEN_TICKS))
+            # Cubed, because a joint gives way only in the last few per cent of its gain.
+            self.servos.soften(max(0.0, 1 - self._mode_ticks / FADE_TICKS) ** 3)
             if self._mode_ticks >= SOFTEN_TICKS:
                 self._enter(Mode.LIMP)
         if self.mode is Mode.LIMP and self._mode_ticks % RATE_HZ < 2:
             self.servos.torque_off()  # again and again, since no write is acknowledged
 
     def _move(self, targets: Array) -> None:
-        step = targets.clip(self._robot.lower, self._robot.upper) - self._goal
-        self._goal = self._goal + step.clip(-MAX_JOINT_STEP, MAX_JOINT_STEP)
+        """At most one step from the last tick's goal, however often it is called."""
+        step = targets.clip(self._robot.lower, self._robot.upper) - self._last_goal
+        self._goal = self._last_goal + step.clip(-MAX_JOINT_STEP, MAX_JOINT_STEP)
         self.limited += bool(np.abs(self._goal - targets).max() > 1e-6)
         self.servos.command(self._goal)

@@ -2,6 +2,7 @@
 
 from array import array
 from contextlib import ExitStack
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from lbf_common.modes import Mode
 from lbf_common.node import (
     ERROR,
     LATCHED,
-    NANOSECONDS,
     OK,
     RELIABLE,
     WARN,
@@ -33,7 +33,7 @@ from lbf_driver.devices import check_latency, open_imu, open_servos
 from lbf_driver.driver import Driver, Reading
 from lbf_driver.settings import Devices
 from lbf_driver.zeros import read_zeros
-from lbf_interfaces.msg import PolicyState
+from lbf_interfaces.msg import JointForecast, PolicyState
 
 RIVAL_CHECK_TICKS = 10
 
@@ -53,9 +53,7 @@ class DriverNode(LbfNode):
             servos = open_servos(devices)
             cleanup.callback(servos.buses.close)
             zeros = read_zeros(devices.folder)
-            self._imu = open_imu(
-                devices, (lambda: self._now / NANOSECONDS) if self._lockstep else None
-            )
+            self._imu = open_imu(devices, (lambda: self._ticks * TICK) if self._lockstep else None)
             cleanup.callback(self._imu.close)
             if not self._lockstep:
                 self._imu.read()
@@ -67,14 +65,16 @@ class DriverNode(LbfNode):
         self._connect()
 
     def _connect(self) -> None:
-        self._joints_message = JointState(name=list(JOINTS))
+        self._joints_message = JointState()
         self._imu_message = Imu(header=Header(frame_id="imu_link"))
         self._imu_message.linear_acceleration_covariance[0] = -1.0  # not measured
         self._joints_out = self.create_publisher(JointState, "joint_states", RELIABLE)
         self._imu_out = self.create_publisher(Imu, "imu/data", RELIABLE)
+        self._skipped = self.create_publisher(Header, "driver/skipped", RELIABLE)
         self._modes = self.create_publisher(String, "driver/mode", LATCHED)
         self._announced: Mode | None = None
         self.create_subscription(JointState, "joint_commands", self._on_command, RELIABLE)
+        self.create_subscription(JointForecast, "joint_forecast", self._on_forecast, RELIABLE)
         self.create_subscription(PolicyState, "policy/state", self._on_policy, RELIABLE)
         self.create_service(SetBool, "enable", self._on_enable)
         self.create_service(Trigger, "estop", self._on_estop)
@@ -94,8 +94,10 @@ class DriverNode(LbfNode):
             "lowest, V": np.fmin.reduce(servos.volts),
             "bus errors": servos.buses.errors,
             "commands limited": driver.limited,
+            **driver.passing.counts,
         }
-        if problem := driver.fault or driver.blind:
+        silent = servos.silent() and f"no answer from {servos.named(servos.silent())}"
+        if problem := driver.fault or driver.blind or silent:
             return Health(ERROR, problem, values)
         return (
             Health(OK, "running", values)
@@ -113,7 +115,6 @@ class DriverNode(LbfNode):
 
     def _on_clock(self, clock: Clock) -> None:
         self._now = to_nanoseconds(clock.clock)
-        self._imu.poll()
         self._tick()
 
     def _on_timer(self) -> None:
@@ -122,17 +123,23 @@ class DriverNode(LbfNode):
 
     def _tick(self) -> None:
         self._ticks += 1
+        if self._lockstep:
+            self._imu.poll()
         if self._ticks % RIVAL_CHECK_TICKS == 0 and (rival := self._rival()):
             self.driver.fail(rival)
         reading = self.driver.tick(self._now)
         self._announce()
         if reading:
             self._publish(reading)
+        else:
+            self._skipped.publish(Header(stamp=to_stamp(self._now)))
 
     def _publish(self, reading: Reading) -> None:
         joints, imu = self._joints_message, self._imu_message
         joints.header.stamp = imu.header.stamp = to_stamp(self._now)
-        joints.position, joints.velocity = array("d", reading.joints), array("d", reading.speeds)
+        joints.name = list(compress(JOINTS, reading.fresh))
+        joints.position = array("d", reading.joints[reading.fresh])
+        joints.velocity = array("d", reading.speeds[reading.fresh])
         turn, rate = imu.orientation, imu.angular_velocity
         turn.x, turn.y, turn.z, turn.w = (
             Rotation.from_matrix(reading.imu.attitude).as_quat().tolist()
@@ -158,13 +165,16 @@ class DriverNode(LbfNode):
     def _on_command(self, command: JointState) -> None:
         self.driver.command(to_nanoseconds(command.header.stamp), command.name, command.position)
 
+    def _on_forecast(self, forecast: JointForecast) -> None:
+        self.driver.forecast(to_nanoseconds(forecast.header.stamp), forecast.positions)
+
     def _on_policy(self, state: PolicyState) -> None:
         self.driver.at_rest = state.still and state.status != state.RUNNING
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> Any:
         try:
             if not request.data:
-                self.driver.release()
+                self.driver.stop("it was asked to switch off")
             elif rival := self._rival():
                 raise InputError(rival)
             else:

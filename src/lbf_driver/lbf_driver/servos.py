@@ -17,18 +17,15 @@ from lbf_driver.registers import Register
 IDS = range(len(JOINTS))
 STORED = {reg.OPERATING_MODE: reg.MULTI_TURN, reg.DRIVE_MODE: 0, reg.REPLY_DELAY: 1}
 EEPROM_WAIT = 0.05  # s for a stored setting to be written
-TOO_HOT = 65  # °C; the servos cut their own torque from 70
-TOO_LOW = 10.0  # V
+TOO_HOT, CUTTING_OUT = 65, 69  # °C; the servos cut their own torque from 70
+TOO_LOW = 10.0  # V at the servos, which are behind regulators: it says little of the battery
+UNEXAMINED = 3  # health reads in a row that a servo may miss
 PAST_LIMIT = 0.2  # rad beyond a joint's range that only a wrong zero explains
 JUMP = 1.5  # rad from one reading to the next; a restart folds a position by whole turns
 
 
 class ServoError(InputError):
     """Something is wrong with a servo. The message names it."""
-
-
-class SilenceError(ServoError):
-    """No usable reply, which may pass."""
 
 
 class JumpError(ServoError):
@@ -49,7 +46,10 @@ class Servos:
                     f"{robot.variant} has a {drive.model} there; check `robot` and the IDs"
                 )
         self._zeros: Array | None = None  # in ticks, on the turn that each encoder counts from
-        self._last: Array | None = None
+        self._state: Array | None = None  # each servo's latest reply
+        self._silence = np.zeros(len(IDS), int)  # reads in a row that each has missed
+        self._unexamined = np.zeros(len(IDS), int)
+        self.stuck: set[int] = set()  # given up on: their watchdogs hold them until `torque_on`
         self.volts, self.celsius = np.full((2, len(IDS)), math.nan)
 
     def named(self, ids: Iterable[int]) -> str:
@@ -77,7 +77,7 @@ class Servos:
         """Servos forget whole turns when they start. Take each to be within half a turn of home."""
         home = self._robot.motor_from_joint @ self._robot.home
         turns = np.round((self.encoders() - zeros - home) / math.tau)
-        self._zeros, self._last = (zeros + turns * math.tau) / reg.POSITION_UNIT, None
+        self._zeros, self._state = (zeros + turns * math.tau) / reg.POSITION_UNIT, None
 
     def check_range(self, joints: Array) -> None:
         robot = self._robot
@@ -91,12 +91,34 @@ class Servos:
 
     def read(self) -> tuple[Array, Array]:
         """Joint angles and speeds: all of them as measured, or an error."""
+        return self._take(self._read(reg.STATE))
+
+    def sense(self) -> tuple[Array, Array, Array]:
+        """Joint angles, speeds, and which of them are fresh. A silent servo keeps its last."""
+        if self._state is None:
+            self.read()
+        assert self._state is not None
+        replies, state = self._ask(reg.STATE), self._state.copy()
+        self._silence += 1
+        if replies:
+            state[list(replies)], self._silence[list(replies)] = list(replies.values()), 0
+        return *self._take(state), ~self.joints_of(self.silent())
+
+    def silent(self, beyond: int = 0) -> list[int]:
+        """The servos that have missed more than so many reads in a row."""
+        return list(np.flatnonzero(self._silence > beyond).tolist())
+
+    def joints_of(self, ids: Iterable[int]) -> Array:
+        """By joint: whether one of these servos moves it."""
+        return np.asarray(self._robot.joint_from_motor[:, list(ids)].any(axis=1))
+
+    def _take(self, state: Array) -> tuple[Array, Array]:
         assert self._zeros is not None
-        state = self._read(reg.STATE)
-        motors, last = (state[:, 2] - self._zeros) * reg.POSITION_UNIT, self._last
-        if last is not None and (jumped := np.flatnonzero(np.abs(motors - last) > JUMP)).size:
+        last = state if self._state is None else self._state
+        if (jumped := np.flatnonzero(np.abs(state - last)[:, 2] * reg.POSITION_UNIT > JUMP)).size:
             raise JumpError(f"the position of {self.named(jumped)} jumped; it may have restarted")
-        self._last, gears = motors, self._robot.joint_from_motor
+        self._state, gears = state, self._robot.joint_from_motor
+        motors = (state[:, 2] - self._zeros) * reg.POSITION_UNIT
         return gears @ motors, gears @ (state[:, 1] * reg.VELOCITY_UNIT)
 
     def command(self, joints: Array) -> None:
@@ -109,6 +131,7 @@ class Servos:
 
     def torque_on(self, joints: Array, watchdog: float) -> None:
         """Hold `joints` at full gain. Each servo stops by itself after `watchdog` s of silence."""
+        self.stuck.clear()
         self._write(reg.WATCHDOG, [(0,)] * len(IDS))  # a tripped one locks the goal
         self.command(joints)
         for register, rows in (
@@ -129,14 +152,16 @@ class Servos:
 
     def examine(self, i: int, powered: bool) -> None:
         """Note one servo's heat and voltage, and check that it still does as it is told."""
-        if not (reply := self.buses.read(reg.HEALTH, [i]).get(i)):
-            return  # `read` is the judge of silence
+        if self._silence[i] or not (reply := self.buses.read(reg.HEALTH, [i]).get(i)):
+            self._unexamined[i] += not self._silence[i]
+            return
+        self._unexamined[i] = 0
         torque, bits, watchdog, decivolts, self.celsius[i] = reply.values
         self.volts[i] = decivolts / 10
         if causes := [cause for bit, cause in reg.ERROR_BITS.items() if bits & bit]:
             cure = "let it cool, then switch the power off and on"
             raise ServoError(f"{self.named([i])} has shut down ({', '.join(causes)}); {cure}")
-        if powered and (not torque or watchdog < 0):
+        if powered and i not in self.stuck and (not torque or watchdog < 0):
             problem = "lost its torque" if not torque else "heard nothing for too long, and stopped"
             raise ServoError(f"{self.named([i])} {problem}")
 
@@ -150,8 +175,13 @@ class Servos:
         if celsius.max() >= TOO_HOT:
             return f"{self.named([int(celsius.argmax())])} is at {celsius.max():.0f} °C"
         if np.count_nonzero(volts < TOO_LOW) > len(IDS) / 2:  # a hard push dips a few of them
-            return f"the battery is low, at {np.nanmedian(volts):.1f} V"
+            return f"the servos' supply has fallen to {np.nanmedian(volts):.1f} V"
+        if unknown := np.flatnonzero(self._unexamined >= UNEXAMINED).tolist():
+            return f"the heat of {self.named(unknown)} cannot be read"
         return ""
+
+    def about_to_cut_out(self) -> bool:
+        return bool((self.celsius >= CUTTING_OUT).any())
 
     def _gains(self, share: float) -> list[tuple[int, int, int]]:
         return [(0, 0, round(share * drive.p_register)) for drive in self._drives]
@@ -160,12 +190,17 @@ class Servos:
         self.buses.write(register, dict(enumerate(rows)))
 
     def _read(self, register: Register) -> Array:
-        replies = self.buses.read(register, IDS)
+        replies = self._ask(register)
         if silent := [i for i in IDS if i not in replies]:
-            raise SilenceError(f"no answer from {self.named(silent)}")
-        for i in (i for i in IDS if replies[i].error & reg.ALERT):
+            raise ServoError(f"no answer from {self.named(silent)}")
+        return np.array([replies[i] for i in IDS])
+
+    def _ask(self, register: Register) -> dict[int, tuple[int, ...]]:
+        """Those that have been silent are asked last, where they hold up no others."""
+        replies = self.buses.read(register, np.argsort(self._silence, kind="stable").tolist())
+        for i in (i for i, reply in replies.items() if reply.error & reg.ALERT):
             self.examine(i, powered=False)
-        return np.array([replies[i].values for i in IDS])
+        return {i: reply.values for i, reply in replies.items()}
 
     def _verify(self, register: Register, rows: Sequence[Sequence[int]], wait: float = 0.0) -> None:
         time.sleep(wait)

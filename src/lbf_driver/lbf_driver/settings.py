@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lbf_common.errors import InputError
+from lbf_common.modes import PASSING_SECONDS
 from lbf_common.settings import CONFIG, config_folder, setting
 
 
@@ -22,7 +23,7 @@ class Devices:
         listed=True,
     )
     reply_timeout: float = setting(0.005, "seconds that the servos have to answer", (0.002, 2))
-    timeout: float = setting(0.1, "seconds without a command that are a fault", (0.06, 2))
+    timeout: float = setting(PASSING_SECONDS, "seconds that a passing fault may last", (0.06, 2))
     emulated: str = setting("", "the folder of an emulated robot, in place of the real devices")
 
     @property

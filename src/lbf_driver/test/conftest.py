@@ -19,7 +19,7 @@ class Bench:
         self.robot, self.stack = load_robot(variant), stack
         self.emulated = EmulatedRobot(folder, self.robot, np.random.default_rng(seed))
         stack.callback(self.emulated.close)
-        self.servos = self.emulated.servos
+        self.servos, self.emulated.buses.prompt = self.emulated.servos, True
         self.devices = Devices(robot=variant, emulated=str(folder), reply_timeout=0.05)
         self.joints, self.speeds = self.robot.home.copy(), np.zeros(30)
         self.attitude, self.rate = np.eye(3), np.zeros(3)
@@ -38,7 +38,8 @@ class Bench:
         self.port = self.stack.enter_context(ExitStack())
         self.port.callback(servos.buses.close)
         self.imu = open_imu(self.devices, lambda: self.ticks * TICK)
-        self.driver = Driver(self.robot, servos, self.imu, read_zeros(self.devices.folder), 0.1)
+        zeros = read_zeros(self.devices.folder)
+        self.driver = Driver(self.robot, servos, self.imu, zeros, self.devices.timeout)
         return self
 
     def enable(self):
@@ -46,6 +47,13 @@ class Bench:
         self.driver.enable()
         self.run(1)
         return self
+
+    def run_until(self, mode, **options):
+        for _ in range(600):
+            if self.driver.mode is mode:
+                return self
+            self.run(1, **options)
+        raise AssertionError(f"still {self.driver.mode}")
 
     def physics(self):
         targets = self.emulated.drive(self)

@@ -10,14 +10,16 @@ from lbf_skills.control import MAX_JOINT_STEP
 from lbf_skills.poses import load_poses
 
 
-def assert_holds_then_goes_soft(bench):
-    pose, gains = bench.joints.copy(), []
-    for _ in range(160):
-        bench.run(1, bench.robot.home + 0.3)  # too late to count
+def assert_sits_down_then_goes_soft(bench):
+    late = bench.robot.home + 0.3  # commands no longer count
+    bench.run_until(Mode.SOFTENING, targets=late)
+    assert bench.joints[JOINTS.index("right_hip_pitch")] < -1.2 and bench.gains[0] == 1
+    gains = []
+    for _ in range(202):
+        bench.run(1, late)
         gains.append(bench.gains[0] * bench.on[0])
-    assert bench.joints == pytest.approx(pose, abs=2e-3)
-    assert gains[40] == 1 and gains[-1] == 0 and not bench.on.any()
-    assert np.diff(gains).max() <= 0 and np.diff(gains).min() > -0.03
+    assert gains[-1] == 0 and not bench.on.any()
+    assert np.diff(gains).max() <= 0 and np.diff(gains).min() > -0.031
 
 
 def test_it_starts_limp_and_enable_holds_the_measured_pose(bench):
@@ -49,10 +51,10 @@ def test_commands_are_bounded_in_range_and_step_however_many_come(bench, seed):
         assert (np.abs(bench.joints - bench.joints.clip(robot.lower, robot.upper)) < 2e-3).all()
 
 
-def test_stale_commands_are_a_fault_within_100_ms(bench):
-    bench.start().enable().run(5, answer=False)
+def test_commands_that_stop_for_longer_than_300_ms_are_a_lasting_fault(bench):
+    bench.start().enable().run(17, answer=False)
     assert bench.driver.fault == "the joint commands have stopped"
-    assert_holds_then_goes_soft(bench)
+    assert_sits_down_then_goes_soft(bench)
 
 
 def test_commands_for_another_robot_move_nothing(bench):
@@ -66,14 +68,14 @@ def test_a_broken_command_is_a_fault(bench, names, value):
     bench.start().enable().run(1, answer=False)
     bench.driver.command(bench.ticks, names, [value] * len(names))
     assert "refused a joint command" in bench.driver.fault
-    assert_holds_then_goes_soft(bench)
+    assert_sits_down_then_goes_soft(bench)
 
 
 def test_a_frozen_imu_stops_the_readings_and_the_robot(bench):
     bench.start().enable().emulated.imu_frozen = True
-    assert bench.run(6)[-1] is None
+    assert bench.run(22)[5:] == [None] * 17
     assert "IMU at 0x4a" in bench.driver.fault
-    assert_holds_then_goes_soft(bench)
+    assert_sits_down_then_goes_soft(bench)
 
 
 def test_a_servo_that_shuts_down_is_named_with_the_cause(bench):
@@ -81,16 +83,15 @@ def test_a_servo_that_shuts_down_is_named_with_the_cause(bench):
     bench.run(1)
     assert "left_ankle_pitch (ID 9) has shut down (overload)" in bench.driver.fault
     with pytest.raises(InputError, match="overload"):
-        bench.driver.enable()
+        bench.run_until(Mode.SOFTENING).driver.enable()
 
 
 def test_the_servos_stop_by_themselves_if_the_driver_dies_and_the_next_lets_them_down(bench):
     bench.start().enable().port.close()
-    for _ in range(5):
+    for _ in range(22):
         bench.physics()
     assert {servo["watchdog"] for servo in bench.servos} == {-1} and bench.on.all()
-    bench.start().run(50)
-    assert bench.on.all() and bench.gains == pytest.approx(np.full(30, 0.5), abs=0.02)
+    assert_sits_down_then_goes_soft(bench.start())
     assert bench.enable().driver.mode is Mode.ON
 
 
@@ -98,7 +99,7 @@ def test_the_servos_stop_by_themselves_if_the_driver_dies_and_the_next_lets_them
     ("field", "value", "ids", "reason"),
     [("celsius", 66, [7], "left_knee (ID 7) is at 66 °C"), ("decivolts", 98, range(30), "9.8 V")],
 )
-def test_heat_and_a_low_battery_let_the_skill_end_and_lower_the_robot(
+def test_heat_and_a_low_supply_let_the_skill_end_and_lower_the_robot(
     bench, field, value, ids, reason
 ):
     bench.start().enable()
@@ -108,16 +109,40 @@ def test_heat_and_a_low_battery_let_the_skill_end_and_lower_the_robot(
     assert bench.driver.mode is Mode.STOPPING and reason in bench.driver.fault
     assert bench.joints == pytest.approx(bench.robot.home + 0.05, abs=2e-3)
     bench.driver.at_rest = True
-    while bench.driver.mode is not Mode.SOFTENING:
-        bench.run(1)
-    assert bench.joints[2:] == pytest.approx(load_poses().joints("crawling")[2:], abs=0.3)
-    bench.run(101)
-    assert not bench.on.any()
+    assert_sits_down_then_goes_soft(bench)
     with pytest.raises(InputError, match=reason.split()[-1]):
         bench.driver.enable()
 
 
-def test_one_servos_dip_in_voltage_is_not_a_low_battery(bench):
+def test_heat_is_watched_while_a_skill_ends(bench):
+    bench.start().enable().driver.stop("asked to")
+    bench.servos[7]["celsius"] = 69
+    bench.run(61)
+    assert bench.driver.mode is Mode.LOWERING and "no time" in bench.driver.fault
+
+
+def test_heat_that_cannot_be_read_is_a_fault(bench):
+    read = bench.start().enable().servos[7].read
+    bench.servos[7].read = lambda address, size: read(address, size) * (size < 20)
+    bench.run(125)
+    assert bench.driver.fault == "the heat of left_knee (ID 7) cannot be read"
+
+
+def test_with_a_stuck_knee_it_takes_another_way_down(bench):
+    ways = []
+    for silent in (0, 7):
+        bench.joints = bench.robot.home.copy()
+        bench.show()
+        (bench.start() if not ways else bench).run(1)
+        bench.enable().servos[silent].silent = True
+        bench.run_until(Mode.STOPPING).driver.at_rest = True
+        ways.append(bench.run(40)[-1].joints)
+        bench.servos[silent].silent = False
+        bench.run_until(Mode.LIMP)
+    assert np.abs(ways[0] - ways[1])[10:16].max() > 0.5
+
+
+def test_one_servos_dip_in_voltage_is_not_a_low_supply(bench):
     bench.start().enable().servos[7]["decivolts"] = 90
     bench.run(70)
     assert bench.driver.mode is Mode.ON

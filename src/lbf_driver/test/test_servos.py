@@ -52,17 +52,17 @@ def test_bad_checksums_cost_no_reading(bench):
     )
 
 
-def test_a_silent_servo_is_named_and_nothing_is_made_up(bench):
+def test_a_servo_that_stays_silent_is_named(bench):
     bench.start().enable()
     bench.servos[KNEE].silent = True
-    assert bench.run(3) == [None] * 3
-    assert bench.driver.mode is Mode.HOLDING
+    assert not any(reading.fresh[KNEE] for reading in bench.run(16))
+    assert bench.driver.mode is Mode.STOPPING
     assert bench.driver.fault == "no answer from left_knee (ID 7)"
 
 
 def test_waiting_for_a_silent_servo_leaves_half_of_the_tick(bench, monkeypatch):
     bench.start().driver.servos.buses.timeout = Devices.reply_timeout
-    bench.servos[KNEE].silent = True
+    bench.servos[KNEE].silent, bench.emulated.buses.prompt = True, False
     waits, real = [], select.select
 
     def counting(readers, writers, others, *timeout):
@@ -99,9 +99,10 @@ def test_a_position_that_wrapped_at_power_up_gives_no_far_goal(bench):
 def test_a_servo_that_restarts_is_a_fault_and_can_be_enabled_again(bench):
     bench.start().enable()
     bench.servos[KNEE].restart()
-    readings = bench.run(200)
-    assert "left_knee" in bench.driver.fault and bench.driver.mode is Mode.LIMP
-    assert max(np.abs(r.joints - bench.robot.home).max() for r in readings if r) < 2e-3
+    readings = bench.run(40)
+    assert "left_knee" in bench.driver.fault
+    assert all(np.abs(r.joints - bench.robot.home).max() < 2e-3 for r in readings if r)
+    bench.run_until(Mode.LIMP).run(2)
     assert bench.enable().on.all()
 
 

@@ -28,9 +28,12 @@ class Crossing:
         self._stepped = self._nudge_until = 0.0  # s
         self.over = False
 
+    def feel(self, body: Body) -> None:
+        self._sense.feel(body.rise)
+
     def drive(self, body: Body) -> Decision:
         place = self._sway.update(body.place, self._command)
-        self._sense.feel(body.rise)
+        self.feel(body)
         self._command = np.zeros(3)
         if self._stepped > (PATIENCE if self._sense.on_slope else LEVEL_PATIENCE):
             return Decision(halted=f"{self._name} has not found the {self._gait.until}")

@@ -21,12 +21,13 @@ from lbf_common.node import (
     to_stamp,
 )
 from lbf_common.settings import SKILLS
+from lbf_common.timeline import Timeline
 from lbf_description.robot import JOINTS, RATE_HZ
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import Obstacle, PlannerState, PolicyState, SkillScores
+from lbf_planner.autonomy import Autonomy
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
-from lbf_planner.planner import Planner
-from lbf_planner.shadow import Proposal, Shadow
+from lbf_planner.shadow import Proposal
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import NECK
 from lbf_skills.sensed import heading
@@ -34,6 +35,7 @@ from lbf_skills.sensed import heading
 TICK = NANOSECONDS // RATE_HZ
 REPEAT_TICKS = 5  # between messages on cmd_vel and gaze
 GOAL_TIMEOUT = NANOSECONDS  # for the policy node to acknowledge a goal
+AHEAD = NANOSECONDS // 2  # by which a capture may be later than the last tick
 PARAMETERS = {
     "confidence": ("Smoothed score above which a skill is chosen.", (0.5, 1.0)),
     "fall_tilt": ("Radians from the skill's attitude that count as a fall.", (0.3, 0.85)),
@@ -60,14 +62,15 @@ class PlannerNode(LbfNode):
         for name, (description, limits) in PARAMETERS.items():
             self.declare(name, getattr(self._settings, name), description, limits)
         folder = self.declare("skills", "", SKILLS, read_only=True)
-        self._catalogue = load_catalogue(folder)
+        self._autonomy = Autonomy(load_catalogue(folder), self._settings)
         autonomy = self.declare("autonomy", False, "Start in autonomous mode.", read_only=True)
         self._only_propose = self.declare("shadow", False, "Refuse autonomy.", read_only=True)
-        autonomy &= not self._only_propose
-        self._planner = Planner(self._catalogue, self._settings) if autonomy else None
-        self._shadow = Shadow(self._catalogue, self._settings)
+        self._autonomy.switch(autonomy and not self._only_propose)
+        self._timeline = Timeline()
+        self._awaited: int | None = None  # when it sent a goal that the policy has yet to take
         self._held: bool | None = None  # by the driver, at the last tick
         self._state = PlannerState()
+        self._known_goal = self._state.goal  # the stamp of the latest that the policy took
         self._ticks = 0
 
         self._states = self.create_publisher(PlannerState, "planner/state", LATCHED)
@@ -89,16 +92,11 @@ class PlannerNode(LbfNode):
             reason = "this is shadow mode" if self._only_propose else "call `enable` first"
             response.success, response.message = False, reason
             return response
+        self._autonomy.switch(request.data)
         if not request.data:
-            self._hand_over()
-        elif not self._planner:
-            self._planner = Planner(self._catalogue, self._settings)
+            self._cmd_vel.publish(Twist())
         response.success, response.message = True, "autonomous" if request.data else "manual"
         return response
-
-    def _hand_over(self) -> None:
-        self._planner, self._shadow = None, Shadow(self._catalogue, self._settings)
-        self._cmd_vel.publish(Twist())
 
     def _on_tick(self, report: PolicyState) -> None:
         if not self._ticks and not self._client.server_is_ready():
@@ -110,27 +108,33 @@ class PlannerNode(LbfNode):
 
     def _on_frame(self, scores: SkillScores, obstacle: Obstacle) -> None:
         if scores.header.stamp != self._state.frame:
-            watcher = self._planner or self._shadow
-            watcher.see(_frame(scores, obstacle))
-            smoothed = watcher.selector.smoothed
+            captured = self._timeline.time_of(to_nanoseconds(scores.header.stamp))
+            # After the clock has stepped, a camera's stamp may mean nothing: it is not fresh.
+            if captured <= self._timeline.now + AHEAD:
+                self._autonomy.see(_frame(captured, scores, obstacle))
+            smoothed = self._autonomy.selector.smoothed
             self._state.skills, self._state.scores = list(smoothed), list(smoothed.values())
         self._state.frame = scores.header.stamp
         self._states.publish(self._state)
 
     def _decide(self, report: PolicyState) -> None:
         if report.held and self._held is False:  # so that it does not set off when enabled again
-            self._hand_over()
-        state, planner, self._held = self._state, self._planner, report.held
+            self._autonomy.forget()
+            self._cmd_vel.publish(Twist())
+        state, autonomy, self._held = self._state, self._autonomy, report.held
         for name in PARAMETERS:
             setattr(self._settings, name, self.setting(name))
-        state.header, state.autonomous = report.header, planner is not None
-        proposal = Proposal() if planner else self._shadow.tick(self._body(report))
+        state.header, state.autonomous, body = report.header, autonomy.on, self._body(report)
+        others_goal = self._awaited is None and report.goal != self._known_goal
+        proposal = Proposal() if autonomy.on else autonomy.watch(body, others_goal)
+        self._known_goal, planner = report.goal, autonomy.planner
         state.proposal, state.in_place = proposal.skill, proposal.in_place
-        if not planner or report.held:
+        state.cramped = proposal.cramped
+        if not (planner and autonomy.on) or report.held:
             state.skill, state.reason, state.halted = report.skill, proposal.advice or "manual", ""
             state.velocity = Twist()
             return
-        decision = planner.tick(self._body(report))
+        decision = planner.tick(body)
         state.skill, state.reason, state.halted = planner.skill, planner.reason, decision.halted
         state.gaze = planner.gaze
         linear, angular = state.velocity.linear, state.velocity.angular
@@ -145,16 +149,20 @@ class PlannerNode(LbfNode):
 
     def _send_goal(self, decision: Decision) -> None:
         self._state.goal = to_stamp(to_nanoseconds(self._state.header.stamp) + TICK)
-        goal = ExecuteSkill.Goal(skill=decision.start, start=self._state.goal)
+        self._awaited = self._timeline.now
+        # It has checked the ground itself.
+        goal = ExecuteSkill.Goal(skill=decision.start, start=self._state.goal, blind=True)
         if decision.heading is not None:
             goal.use_heading, goal.heading = True, float(decision.heading)
         self._client.send_goal_async(goal)  # its outcome comes on policy/state, tied to a tick
 
     def _body(self, report: PolicyState) -> Body:
-        now, sent = to_nanoseconds(report.header.stamp), to_nanoseconds(self._state.goal)
-        outcome = OUTCOMES[report.status]
-        if to_nanoseconds(report.goal) < sent:
-            outcome = "running" if now - sent < GOAL_TIMEOUT else "failed"
+        self._timeline.advance(to_nanoseconds(report.header.stamp))
+        now, outcome = self._timeline.now, OUTCOMES[report.status]
+        if self._awaited is not None and report.goal != self._known_goal:
+            self._awaited, self._known_goal = None, self._state.goal
+        if self._awaited is not None:
+            outcome = "running" if now - self._awaited < GOAL_TIMEOUT else "failed"
         turn, position = report.torso.orientation, report.torso.position
         attitude = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
         return Body(
@@ -170,7 +178,7 @@ class PlannerNode(LbfNode):
         )
 
 
-def _frame(scores: SkillScores, obstacle: Obstacle) -> Frame:
+def _frame(captured: int, scores: SkillScores, obstacle: Obstacle) -> Frame:
     edges = [
         Edge(
             "far" if e.side == e.FAR else "near",
@@ -183,7 +191,7 @@ def _frame(scores: SkillScores, obstacle: Obstacle) -> Frame:
     ]
     usable = all(map(math.isfinite, scores.scores))
     return Frame(
-        time=to_nanoseconds(scores.header.stamp) / NANOSECONDS,
+        time=captured / NANOSECONDS,
         scores=dict(zip(scores.skills, scores.scores, strict=False)) if usable else {},
         nearest=scores.nearest,
         farthest=scores.farthest,

@@ -1,6 +1,7 @@
 """Decides, every tick, which skill runs and what it is told. It knows no skill by name."""
 
 import math
+from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
 
@@ -8,6 +9,7 @@ from lbf_planner.crossing import Crossing
 from lbf_planner.falls import BEFORE_A_FALL, FallDetector, unseen_slide, way_back, why_not_get_up
 from lbf_planner.inputs import Body, Decision, Edge, Frame, Place, Settings
 from lbf_planner.selection import Selector
+from lbf_planner.shadow import Memory
 from lbf_planner.tracking import Surroundings
 from lbf_planner.travel import Travel
 from lbf_skills.catalogue import Catalogue
@@ -34,14 +36,14 @@ class Planner:
         self._edge: Edge | None = None  # at which the last skill with an entry began
         self._wanted = ""  # Algorithm 1's choice
         self._promised = ""  # the skill that the running one only prepares for
-        self._on_top = False  # of an obstacle
+        self.on_top = False  # of an obstacle
         self._frame: Frame | None = None
         self._waiting = False  # for the outcome of a goal
         self._down = False
         self._setbacks: list[Place] = []  # where it has fallen or failed lately
         self._upright_at: Place | None = None  # from a fall until it lies still
         self._fell_at: Place | None = None  # until it has gone back there
-        self._given_up = ""
+        self.given_up = ""
 
     def see(self, frame: Frame) -> None:
         """Take in a frame. Those from before or during any but a plain gait only confirm falls."""
@@ -61,11 +63,20 @@ class Planner:
         if choice in self._catalogue and self._first_step(choice):
             self._wanted = choice
 
+    def wait(self, body: Body) -> None:
+        """In place of `tick` while it is paused: keep track, and decide nothing."""
+        self._surroundings.move(body.time, body.place)
+        if isinstance(self._travel, Crossing):
+            self._travel.feel(body)
+
+    def memory(self) -> Memory:
+        return Memory(deepcopy(self._surroundings), self._wanted, self.skill, self._promised)
+
     def tick(self, body: Body) -> Decision:
         self._course = self._course or body.place
         self._surroundings.move(body.time, body.place)
-        if self._given_up:
-            return Decision(halted=self._given_up)
+        if self.given_up:
+            return Decision(halted=self.given_up)
         if self._falls.fallen(body, self._frame) and not self._down:
             self._down, self._travel, self._waiting = True, None, False
             self._setback(body)
@@ -116,7 +127,7 @@ class Planner:
             self._surroundings.forget()  # odometry means little through a fall
         elif skill.kind == "terrain" and skill.entry:
             if skill.end != skill.start:
-                self._on_top = skill.entry.edge == "near"
+                self.on_top = skill.entry.edge == "near"
                 self._surroundings.forget()
             elif skill.entry.edge == "near" and self._edge:
                 self._surroundings.leave_behind(self._edge)
@@ -128,7 +139,7 @@ class Planner:
         if self._down and not body.still:
             return Decision()
         gait = self._catalogue.starting_in(body.pose, "gait")
-        if gait and not (self._down and self._on_top):
+        if gait and not (self._down and self.on_top):
             return self._start(gait, f"the robot is {body.pose}")
         if not body.pose:
             return Decision(halted="the robot is in no known pose")
@@ -141,7 +152,7 @@ class Planner:
             return self._choose_way_out(body, ways_out)
         state = f"has fallen ({body.pose})" if self._down else f"is {body.pose}"
         place = why_not_get_up(self._surroundings.edges(body.place), body.place)
-        if place := "on or off an obstacle" if self._on_top else place:
+        if place := "on or off an obstacle" if self.on_top else place:
             return self._give_up(f"the robot {state} {place}, where getting up is not safe")
         if recovery := self._catalogue.starting_in(body.pose, "recovery"):
             return self._start(recovery, f"the robot {state}")
@@ -156,7 +167,7 @@ class Planner:
         if self._wanted not in skills or not fresh:
             return Decision(halted=f"the robot is {body.pose}, and sees no call for {skills[0]}")
         entry = self._catalogue[self._wanted].entry
-        self._edge, self._on_top = None, bool(entry and entry.on_top)
+        self._edge, self.on_top = None, bool(entry and entry.on_top)
         return self._start(self._wanted, self._seen(self._wanted))
 
     def _seen(self, skill: str) -> str:
@@ -169,9 +180,9 @@ class Planner:
         assert skill.gait
         if skill.gait.until:
             axis = self._edge.place if self._edge else body.place
-            self._travel, self._on_top = Crossing(body.skill, skill, axis), True
+            self._travel, self.on_top = Crossing(body.skill, skill, axis), True
         else:
-            self._travel = Travel(skill, self._surroundings, self._settings, self._on_top)
+            self._travel = Travel(skill, self._surroundings, self._settings, self.on_top)
         self._travel_began, self._stranded_since, self.gaze = body.time, math.inf, skill.gait.gaze
         self.skill = self._wanted = body.skill
         self.selector.forget()
@@ -182,7 +193,7 @@ class Planner:
         if not self._travel.over:
             return decision
         assert skill.gait
-        self._on_top = skill.gait.until != "floor"
+        self.on_top = skill.gait.until != "floor"
         self._surroundings.forget()
         if skill.then:
             return self._start(skill.then, f"it felt the {skill.gait.until}")
@@ -223,5 +234,5 @@ class Planner:
         return Decision(start=skill, heading=heading)
 
     def _give_up(self, reason: str) -> Decision:
-        self._given_up = reason
+        self.given_up = reason
         return Decision(halted=reason)

@@ -8,8 +8,9 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_common.errors import unknown_name
 from lbf_description.robot import RATE_HZ, Robot
+from lbf_policy.forecast import Forecaster
 from lbf_skills.catalogue import Catalogue
-from lbf_skills.control import STILL_RATE, TOPPLED, Controller
+from lbf_skills.control import STILL_RATE, TOPPLED
 from lbf_skills.policy_file import load_policy
 from lbf_skills.sensed import Sensed, heading, wrap
 
@@ -40,7 +41,7 @@ class Executor:
         self._catalogue, self._poses = catalogue, catalogue.poses
         self._policies = {name: load_policy(catalogue, name, robot) for name in catalogue}
         self._controllers = {
-            name: Controller(policy.spec, robot.lower, robot.upper)
+            name: Forecaster(policy.spec, robot.lower, robot.upper)
             for name, policy in self._policies.items()
         }
         self.skill = ""
@@ -69,6 +70,19 @@ class Executor:
     @property
     def still(self) -> bool:
         return self._calm_ticks >= STILL_TICKS
+
+    @property
+    def stepping(self) -> bool:
+        return self._gait_running and bool(self._controllers[self.skill].stepping[0] > 0)
+
+    def forecast(self) -> Array:
+        """The targets that would follow, a row a tick; none while the joints only hold."""
+        return self._controllers[self.skill].forecast() if self.skill else np.empty(0)
+
+    def skip(self, ticks: int) -> None:
+        """There were no readings for so many ticks, in which the driver followed the forecast."""
+        if self.skill and ticks > 0:
+            self._controllers[self.skill].skip(ticks)
 
     def request(self, goal: Goal) -> None:
         """Take on a goal, or fail it with the reason. It is settled in `tick`."""
@@ -120,8 +134,7 @@ class Executor:
             self.tilt_error = 2 * math.asin(min(1.0, chord / 2))
         rates = zip(self._body_rate, sensed.body_rate[0].tolist(), strict=True)
         self._body_rate = [mean + 0.3 * (rate - mean) for mean, rate in rates]
-        stepping = self._gait_running and self._controllers[self.skill].stepping[0] > 0
-        calm = not stepping and math.hypot(*self._body_rate) < STILL_RATE
+        calm = not self.stepping and math.hypot(*self._body_rate) < STILL_RATE
         self._calm_ticks = self._calm_ticks + 1 if calm else 0
 
     def _try_to_start(self, goal: Goal, sensed: Sensed, targets: Array) -> None:

@@ -3,6 +3,7 @@
 import math
 import time
 from array import array
+from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -29,18 +30,23 @@ from lbf_common.node import (
     to_stamp,
 )
 from lbf_common.settings import SKILLS
+from lbf_common.timeline import Timeline
 from lbf_description.robot import JOINTS, RATE_HZ, VARIANTS, load_robot
 from lbf_interfaces.action import ExecuteSkill
-from lbf_interfaces.msg import PlannerState, PolicyState
-from lbf_policy.executor import STANDSTILL, Executor, Goal
+from lbf_interfaces.msg import JointForecast, PlannerState, PolicyState
+from lbf_policy.arbiter import Advice, Arbiter, Wish
+from lbf_policy.executor import Executor, Goal
+from lbf_policy.forecast import HORIZON
 from lbf_policy.odometry import Odometry
-from lbf_policy.readings import read_sensors
+from lbf_policy.readings import Readings
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import NECK
 from lbf_skills.sensed import Sensed
 
-HALF_TICK = NANOSECONDS // RATE_HZ // 2
+TICK = NANOSECONDS // RATE_HZ
+JITTER = 0.8  # ticks by which a reading may be late before one counts as missing
 FEEDBACK_TICKS = 10
+GOALS_KEPT = 100
 DRIVER_GONE = 2.0  # s with no readings
 WIND_DOWN = STOPPING_SECONDS + 1.0  # s, at most: just beyond what the driver waits
 
@@ -49,8 +55,10 @@ WIND_DOWN = STOPPING_SECONDS + 1.0  # s, at most: just beyond what the driver wa
 class _Request:
     """An action goal, from its arrival to its result."""
 
-    start: int  # ns
+    stamp: int  # ns, as the sender gave it; 0 is at once
+    start: int  # ns on the timeline
     goal: Goal
+    blind: bool = False
     handle: ServerGoalHandle | None = None
     over: Future = field(default_factory=Future)
     handed_on: bool = False
@@ -66,10 +74,11 @@ class PolicyNode(LbfNode):
         )
         self.declare("command_timeout", 0.3, "Seconds until a velocity expires.", (0.05, 1.0))
         robot = load_robot(variant)
-        self._executor = Executor(robot, load_catalogue(folder))
-        self._odometry = Odometry(robot)
+        catalogue = load_catalogue(folder)
+        self.skills, self._arbiter = Executor(robot, catalogue), Arbiter(catalogue)
+        self._odometry, self._sensors = Odometry(robot), Readings()
 
-        self._now = 0  # ns: the last tick answered
+        self._timeline = Timeline()  # of the ticks answered
         self._ticks = 0
         self._fault = "no joint states yet"
         self._readings: tuple[JointState, Imu] | None = None  # waiting for the planner
@@ -78,17 +87,16 @@ class PolicyNode(LbfNode):
         self._plan = PlannerState()
         self._mode = ""  # the driver's; empty if there is none
         self._heard_at, self._leaving_at = 0.0, math.inf  # wall seconds
-        self._cmd_vel, self._cmd_vel_time = Twist(), 0
-        self._gaze: Array | None = None
         self._requests: list[_Request] = []
-        self._latest = _Request(0, Goal("", success=True))  # handed on to the executor
-        self._newest_start = 0
+        self._latest = _Request(0, 0, Goal("", success=True))  # handed on to the executor
+        self._stamps = deque[int](maxlen=GOALS_KEPT)  # of the latest goals that had one
 
         self._outputs = (
             self.create_publisher(JointState, "joint_commands", RELIABLE),
             self.create_publisher(PolicyState, "policy/state", RELIABLE),
             self.create_publisher(OdometryMessage, "odom", RELIABLE),
         )
+        self._forecasts = self.create_publisher(JointForecast, "joint_forecast", RELIABLE)
         self.subscribe_paired({"joint_states": JointState, "imu/data": Imu}, self._on_readings)
         self.create_subscription(PlannerState, "planner/state", self._on_plan, LATCHED)
         self.create_subscription(String, "driver/mode", self._on_mode, LATCHED)
@@ -98,13 +106,14 @@ class PolicyNode(LbfNode):
         self._server = ActionServer(self, ExecuteSkill, "execute_skill", self._execute)
 
     def health(self) -> Health:
-        values = {"skill": self._executor.skill, "pose": self._executor.pose, "ticks": self._ticks}
+        values = {"skill": self.skills.skill, "pose": self.skills.pose, "ticks": self._ticks}
+        values["oldest reading, s"] = self._sensors.ages.max() / RATE_HZ
         return Health(ERROR, self._fault, values) if self._fault else Health(values=values)
 
     def wind_down(self) -> bool:
         """A real robot is kept on its feet until the driver takes over."""
         self._leaving_at = min(self._leaving_at, time.monotonic() + WIND_DOWN)
-        at_rest = self._executor.still and self._latest.goal.success is not None
+        at_rest = self.skills.still and self._latest.goal.success is not None
         over = time.monotonic() > min(self._leaving_at, self._heard_at + DRIVER_GONE)
         return self._mode not in FOLLOWING or over or (self._mode == Mode.ON and at_rest)
 
@@ -113,33 +122,38 @@ class PolicyNode(LbfNode):
 
     def _on_readings(self, joints: JointState, imu: Imu) -> None:
         self._heard_at = time.monotonic()
-        if self._answers and to_nanoseconds(joints.header.stamp) == self._now:
+        if self._answers and to_nanoseconds(joints.header.stamp) == self._timeline.stamp:
             self._publish()  # the sender did not hear the answer
         else:
             self._readings = joints, imu
             self._tick_if_ready()
 
     def _on_plan(self, plan: PlannerState) -> None:
-        if self._plan.autonomous and not plan.autonomous:
-            self._cmd_vel = Twist()
-        self._plan = plan
+        self._plan, said = plan, self._timeline.time_of(to_nanoseconds(plan.header.stamp))
+        # One that was kept for late joiners may be from before the clock stepped back.
+        wish = Wish(said, _velocity(plan.velocity), np.array(plan.gaze))
+        wish = wish if said <= self._timeline.now else Wish()
+        self._arbiter.hear_planner(
+            Advice(wish, plan.autonomous, plan.proposal, plan.in_place, plan.reason, plan.cramped)
+        )
         self._tick_if_ready()
 
     def _on_cmd_vel(self, twist: Twist) -> None:
-        self._cmd_vel, self._cmd_vel_time = twist, self._now
+        self._arbiter.hear_person(self._timeline.now, _velocity(twist))
 
     def _on_gaze(self, gaze: JointState) -> None:
         angles = dict(zip(gaze.name, gaze.position, strict=False))
         neck = np.array([angles.get(name, np.nan) for name in JOINTS[NECK]])
         if np.isfinite(neck).all():
-            self._gaze = neck
+            self._arbiter.gaze = neck
 
     async def _execute(self, handle: ServerGoalHandle) -> ExecuteSkill.Result:
         wish = handle.request
         goal = Goal(wish.skill, wish.heading if wish.use_heading else None)
-        request = _Request(to_nanoseconds(wish.start), goal, handle)
+        stamp = to_nanoseconds(wish.start)
+        request = _Request(stamp, stamp and self._timeline.time_of(stamp), goal, wish.blind, handle)
         self._requests.append(request)
-        self._newest_start = max(self._newest_start, request.start)
+        self._stamps.extend(filter(None, [stamp]))
         self._tick_if_ready()
         await request.over
         if goal.success:
@@ -149,54 +163,66 @@ class PolicyNode(LbfNode):
         return ExecuteSkill.Result(success=bool(goal.success), message=goal.message)
 
     def _tick_if_ready(self) -> None:
-        behind = to_nanoseconds(self._plan.header.stamp) < self._now
-        behind |= self._newest_start < to_nanoseconds(self._plan.goal)
-        if self._readings is None or (self._lockstep and behind):
+        if self._readings is None or (self._lockstep and self._planner_is_behind()):
             return
         (joints, imu), self._readings = self._readings, None
         try:
-            sensed = read_sensors(joints, imu)
+            # A driver judges for itself how long a servo may be silent.
+            sensed = self._sensors.take(joints, imu, math.inf if self._mode else HORIZON + 1)
         except ValueError as error:
             self._fault = str(error)  # no answer is safer than one to a made-up reading
             return
-        self._fault, self._now = "", to_nanoseconds(joints.header.stamp)
-        self._ticks += 1
+        self._fault, self._ticks, executor = "", self._ticks + 1, self.skills
+        missed = int(self._timeline.advance(to_nanoseconds(imu.header.stamp)) / TICK - JITTER)
         mode = self._mode if self._leaving_at == math.inf else Mode.STOPPING.value
-        self._executor.refusal = "" if mode in ("", Mode.ON) else f"the driver's mode is {mode}"
+        executor.refusal = "" if mode in ("", Mode.ON) else f"the driver's mode is {mode}"
         if self._mode not in ("", *FOLLOWING):
-            self._executor.let_go()
-        for request in self._requests:
-            if not request.handed_on and request.start <= self._now + HALF_TICK:
-                self._executor.request(request.goal)
-                request.handed_on = True
-                # A person's goal that is refused must not hide the outcome of the planner's.
-                if request.start or request.goal.success is None:
-                    self._latest = replace(request, start=request.start or self._now)
-        self._commands.position = array("d", self._executor.tick(sensed, *self._wishes()).tobytes())
+            executor.let_go()
+        executor.skip(missed)
+        if missed > 1 and executor.stepping:
+            self._odometry.coast(missed)
+        oldest = self._timeline.now - self.setting("command_timeout") * NANOSECONDS
+        # In a gap nobody could speak, so what they last said stands for one more tick.
+        oldest -= min(missed, HORIZON) * TICK
+        self._hand_on_goals(oldest)
+        targets = executor.tick(sensed, *self._arbiter.wishes(oldest))
+        self._commands.position = array("d", targets.tobytes())
         self._commands.header.stamp = imu.header.stamp
         self._outputs[0].publish(self._commands)  # first: only the servos are waiting
+        if self._mode in FOLLOWING:
+            rows = array("f", executor.forecast().astype(np.float32).tobytes())
+            self._forecasts.publish(JointForecast(header=self._commands.header, positions=rows))
         self._odometry.update(sensed.joints[0], sensed.attitude[0])
         self._answers = self._commands, *self._reports(imu, sensed)
         self._publish(first=1)
         self._report_on_goals()
 
-    def _wishes(self) -> tuple[Array, Array | None]:
-        """Velocity and gaze: the planner's while it drives, or else a person's."""
-        oldest = self._now - self.setting("command_timeout") * NANOSECONDS
-        gaze: Array | None
-        if self._plan.autonomous and to_nanoseconds(self._plan.header.stamp) >= oldest:
-            twist, gaze = self._plan.velocity, np.array(self._plan.gaze)
-        else:
-            twist, gaze = self._cmd_vel if self._cmd_vel_time >= oldest else Twist(), self._gaze
-        velocity = [twist.linear.x, twist.linear.y, twist.angular.z]
-        return np.array(velocity) if math.isfinite(sum(velocity)) else STANDSTILL, gaze
+    def _planner_is_behind(self) -> bool:
+        """It has yet to answer the last tick, or the goal that it sent has yet to arrive."""
+        answered = to_nanoseconds(self._plan.header.stamp) == self._timeline.stamp
+        goal = to_nanoseconds(self._plan.goal)
+        return bool(self._ticks) and not (answered and goal in (0, *self._stamps))
+
+    def _hand_on_goals(self, oldest: float) -> None:
+        for request in self._requests:
+            if request.handed_on or request.start > self._timeline.now + TICK // 2:
+                continue
+            goal, request.handed_on = request.goal, True
+            objection = self._arbiter.objection(goal.skill, self.skills, oldest)
+            if objection and not request.blind:
+                goal.finish(False, objection)
+            else:
+                self.skills.request(goal)
+            # A person's goal that is refused must not hide the outcome of the planner's.
+            if request.stamp or goal.success is None:
+                self._latest = replace(request, stamp=request.stamp or self._timeline.stamp or 0)
 
     def _reports(self, imu: Imu, sensed: Sensed) -> tuple[Any, ...]:
-        executor, goal = self._executor, self._latest.goal
+        executor, goal = self.skills, self._latest.goal
         state = PolicyState(
             skill=executor.skill,
             progress=executor.progress,
-            goal=to_stamp(self._latest.start),
+            goal=to_stamp(self._latest.stamp),
             pose=executor.pose,
             still=executor.still,
             tilt_error=executor.tilt_error,
@@ -227,9 +253,13 @@ class PolicyNode(LbfNode):
             if request.goal.success is not None:
                 request.over.set_result(None)
             elif request.handle and request.goal.started and self._ticks % FEEDBACK_TICKS == 0:
-                feedback = ExecuteSkill.Feedback(progress=self._executor.progress)
+                feedback = ExecuteSkill.Feedback(progress=self.skills.progress)
                 request.handle.publish_feedback(feedback)
         self._requests = [request for request in self._requests if request.goal.success is None]
+
+
+def _velocity(twist: Twist) -> Array:
+    return np.array([twist.linear.x, twist.linear.y, twist.angular.z])
 
 
 def main() -> int:

@@ -30,6 +30,11 @@ class Odometry:
         self.velocity = np.zeros(3)  # m/s in the odom frame
         self.rise = 0.0  # m from the lower foot up to the lower hand
 
+    def coast(self, ticks: int) -> None:
+        """Over a gap in a gait's readings, after which another limb may be the planted one."""
+        self.position[:2] += self.velocity[:2] * (ticks + 1) * TICK
+        self._previous = None
+
     def update(self, joints: Array, attitude: Array) -> None:
         frames = self._kinematics.frames(joints)[self._links]
         in_torso = np.einsum("nij,nj->ni", frames[:, :3, :3], self._corners) + frames[:, :3, 3]

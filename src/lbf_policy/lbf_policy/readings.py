@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from sensor_msgs.msg import Imu, JointState
@@ -11,11 +12,11 @@ from lbf_description.robot import JOINTS
 from lbf_skills.sensed import Sensed
 
 
-@lru_cache(1)
-def _order(names: tuple[str, ...]) -> Array:
-    if missing := [name for name in JOINTS if name not in names]:
-        raise ValueError(f"joint_states lacks {', '.join(missing)}")
-    return np.array([names.index(name) for name in JOINTS])
+@lru_cache(2)
+def _order(names: tuple[str, ...]) -> tuple[Array, Array]:
+    """Which of our joints are named, and where."""
+    known = [j for j, name in enumerate(JOINTS) if name in names]
+    return np.array(known, int), np.array([names.index(JOINTS[j]) for j in known], int)
 
 
 def _attitude(x: float, y: float, z: float, w: float) -> Array:
@@ -29,18 +30,30 @@ def _attitude(x: float, y: float, z: float, w: float) -> Array:
     return np.array([rows])
 
 
-def read_sensors(joints: JointState, imu: Imu) -> Sensed:
-    """Raises ValueError for readings that cannot be real."""
-    order = _order(tuple(joints.name))
-    if not len(joints.name) == len(joints.position) == len(joints.velocity):
-        raise ValueError("joint_states needs a position and a velocity for each name")
-    angles, speeds = (
-        np.frombuffer(joints.position + joints.velocity).reshape(2, 1, -1).take(order, 2)
-    )
-    turn, rate = imu.orientation, imu.angular_velocity
-    quaternion, body_rate = [turn.x, turn.y, turn.z, turn.w], [rate.x, rate.y, rate.z]
-    if not math.isfinite(sum(joints.position) + sum(joints.velocity) + sum(body_rate)):
-        raise ValueError("a joint or gyro reading is not finite")
-    if not abs(math.hypot(*quaternion) - 1) < 0.1:
-        raise ValueError("the IMU's orientation is not a unit quaternion")
-    return Sensed(angles, speeds, _attitude(*quaternion), np.array([body_rate]))
+class Readings:
+    """A joint that a message leaves out keeps its last good reading, which grows older."""
+
+    def __init__(self) -> None:
+        self._joints = np.full((2, 1, len(JOINTS)), np.nan)  # angles, then speeds
+        self.ages = np.full(len(JOINTS), np.inf)  # messages since each was last read
+
+    def take(self, joints: JointState, imu: Imu, max_age: float) -> Sensed:
+        """Raises ValueError for readings that cannot be real, or that are too old."""
+        if not len(joints.name) == len(joints.position) == len(joints.velocity):
+            raise ValueError("joint_states needs a position and a velocity for each name")
+        turn, rate = imu.orientation, imu.angular_velocity
+        quaternion, body_rate = [turn.x, turn.y, turn.z, turn.w], [rate.x, rate.y, rate.z]
+        if not math.isfinite(sum(joints.position) + sum(joints.velocity) + sum(body_rate)):
+            raise ValueError("a joint or gyro reading is not finite")
+        if not abs(math.hypot(*quaternion) - 1) < 0.1:
+            raise ValueError("the IMU's orientation is not a unit quaternion")
+        known, order = _order(tuple(joints.name))
+        values = np.array(joints.position + joints.velocity).reshape(2, 1, len(joints.name))
+        self._joints[..., known] = values[..., order]
+        self.ages += 1
+        self.ages[known] = 0
+        if self.ages.max() >= max_age:
+            lacking = ", ".join(compress(JOINTS, self.ages >= max_age))
+            raise ValueError(f"joint_states lacks {lacking}")
+        angles, speeds = self._joints.copy()
+        return Sensed(angles, speeds, _attitude(*quaternion), np.array([body_rate]))

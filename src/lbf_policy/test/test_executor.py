@@ -79,6 +79,18 @@ def test_a_goal_brings_the_gait_to_rest_and_blends_into_the_next_skill():
     assert rig.largest_step <= MAX_JOINT_STEP + 1e-9
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_walk_goes_on_through_300_ms_of_its_own_forecast(seed):
+    rig = Rig(seed)
+    rig.run(1.6 + 0.06 * seed, (0.24, 0, 0))
+    for targets in rig.executor.forecast()[:15]:
+        rig.plant.step(rig.targets)
+        rig.targets = targets
+    rig.executor.skip(15)
+    assert rig.run(1.5, (0.24, 0, 0))[0] > 0.18
+    assert rig.executor.skill == "walk" and rig.largest_step <= MAX_JOINT_STEP + 1e-9
+
+
 def test_odometry_keeps_up_with_a_walk():
     rig = Rig(seed=2)
     rig.run(6.0, (0.2, 0, 0.1))

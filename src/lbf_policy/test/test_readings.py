@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Imu, JointState
 
 from lbf_description.robot import JOINTS
-from lbf_policy.readings import read_sensors
+from lbf_policy.readings import Readings
 
 
 def messages(rng):
@@ -22,7 +22,7 @@ def messages(rng):
 @pytest.mark.parametrize("seed", range(5))
 def test_joints_are_matched_by_name_and_the_attitude_is_scipys(seed):
     joints, imu, quaternion = messages(np.random.default_rng(seed))
-    sensed = read_sensors(joints, imu)
+    sensed = Readings().take(joints, imu, 1)
     assert (
         sensed.joints[0].tolist()
         == (-sensed.joint_speeds[0]).tolist()
@@ -37,4 +37,19 @@ def test_a_reading_that_is_not_finite_is_refused(field, value):
     joints, imu, _ = messages(np.random.default_rng(0))
     getattr(joints, field)[7] = value
     with pytest.raises(ValueError, match="not finite"):
-        read_sensors(joints, imu)
+        Readings().take(joints, imu, 1)
+
+
+def test_a_joint_that_is_left_out_keeps_its_last_reading_for_a_while():
+    joints, imu, _ = messages(np.random.default_rng(0))
+    readings, left_out = Readings(), joints.name[0]
+    some = JointState(name=joints.name[1:], position=[1.0] * 29, velocity=[1.0] * 29)
+    with pytest.raises(ValueError, match=f"lacks {left_out}$"):
+        readings.take(some, imu, np.inf)  # there is no last reading
+    readings.take(joints, imu, 3)
+    for age in (1, 2):
+        angles = readings.take(some, imu, 3).joints[0]
+        assert (angles[JOINTS.index(left_out)], readings.ages.max()) == (joints.position[0], age)
+        assert (angles == 1).sum() == 29
+    with pytest.raises(ValueError, match=f"lacks {left_out}$"):
+        readings.take(some, imu, 3)

@@ -23,6 +23,7 @@ TO_TICK = (
     Answer("policy/state", PolicyState, "policy"),
     Answer("planner/state", PlannerState, "planner"),
 )
+SKIPPED = "driver/skipped"  # in place of all those, for a tick that had no reading
 TO_FRAME = (
     Answer("depth/image", Image, "depth"),
     Answer("skill_scores", SkillScores, "classifier"),
@@ -46,6 +47,9 @@ class Lockstep:
 
     def hear(self, topic: str, message: Any) -> bool:
         """Say whether this message was the last one missing. Other stamps count for nothing."""
+        if topic == SKIPPED and to_nanoseconds(message.stamp) == self._stamp:
+            self.missing = []
+            return True
         for answer in self.missing:
             if answer.topic == topic:
                 stamp = getattr(message, answer.field) if answer.field else message.header.stamp

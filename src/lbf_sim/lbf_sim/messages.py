@@ -41,7 +41,7 @@ class Readings:
 
 
 def true_pose(world: World) -> PoseStamped:
-    message = PoseStamped(header=header(world.tick, "world"))
+    message = PoseStamped(header=header(world.clock, "world"))
     place, turn = message.pose.position, message.pose.orientation
     place.x, place.y, place.z, turn.w, turn.x, turn.y, turn.z = world.qpos[:7].tolist()
     return message
@@ -49,4 +49,4 @@ def true_pose(world: World) -> PoseStamped:
 
 def true_joints(world: World) -> JointState:
     angles = world.qpos[7:].tolist()
-    return JointState(header=header(world.tick), name=list(JOINTS), position=angles)
+    return JointState(header=header(world.clock), name=list(JOINTS), position=angles)

@@ -11,10 +11,11 @@ from rclpy.clock import Clock as WallClock
 from rclpy.clock import ClockType
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 from std_srvs.srv import SetBool, Trigger
 
 from lbf_common.errors import InputError
+from lbf_common.modes import Mode
 from lbf_common.node import (
     ERROR,
     LATCHED,
@@ -31,7 +32,7 @@ from lbf_depth.messages import STEREO_TOPICS, stereo_messages
 from lbf_description.robot import TICK
 from lbf_interfaces.msg import PolicyState
 from lbf_sim import messages
-from lbf_sim.lockstep import TO_FRAME, TO_TICK, Lockstep
+from lbf_sim.lockstep import SKIPPED, TO_FRAME, TO_TICK, Lockstep
 from lbf_sim.outputs import Outputs
 from lbf_sim.panels import Snapshot
 from lbf_sim.report import Report, SkillLog, make_report
@@ -40,6 +41,7 @@ from lbf_sim.world import RefusedError, World
 
 WATCH_PERIOD = 0.2  # wall seconds between looks at the graph, and between repeats of tick 1
 BROWSER_WAIT = 10.0  # wall seconds for someone to open the page
+SETTLE_TICKS = 40  # that a run with faults goes on for, once the robot is limp
 TRUTH = {
     "sim/pose": (PoseStamped, messages.true_pose),
     "sim/joint_states": (JointState, messages.true_joints),
@@ -68,12 +70,19 @@ class BridgeNode(LbfNode):
         self._camera: Any = None
         self._started = self._next_tick_at = 0.0  # wall time
         self._refused, self._refusal = 0, ""
+        self.skill = ""  # in control
+        self._let_go = False  # the dead man's switch
+        self._mode, self._limp_ticks = Mode.ON.value, 0  # the driver's
         self._connect()
 
     def _connect(self) -> None:
         topics = {"/clock": Clock}
         self._driver = self.world.devices and self.create_client(SetBool, "enable")
-        if not self._driver:
+        if self._driver:
+            self._autonomy = self.create_client(SetBool, "autonomy")
+            self.create_subscription(Header, SKIPPED, partial(self._hear, SKIPPED), RELIABLE)
+            self.create_subscription(String, "driver/mode", self._on_mode, LATCHED)
+        else:
             topics |= {"imu/data": Imu, "joint_states": JointState}
             self.create_service(SetBool, "enable", self._enable)
             self.create_service(Trigger, "estop", self._estop)
@@ -121,36 +130,47 @@ class BridgeNode(LbfNode):
             self._out[topic].publish(message)
 
     def _send_tick(self) -> None:
-        self._sent = {"/clock": Clock(clock=to_stamp(self.world.tick * messages.TICK_NS))}
+        self._sent = {"/clock": Clock(clock=to_stamp(self.world.clock * messages.TICK_NS))}
         if not self._driver:
             self._readings.fill(self.world)
             self._sent |= {"imu/data": self._readings.imu, "joint_states": self._readings.joints}
         self._sent |= {topic: TRUTH[topic][1](self.world) for topic in self._truth_wanted}
-        self._lockstep.expect(TO_TICK, self.world.tick)
+        self._lockstep.expect(TO_TICK, self.world.clock)
         self._publish(self._sent)
 
     def _hear(self, topic: str, message: Any) -> None:
         if self.report or not self._lockstep.hear(topic, message):
             return
         world = self.world
-        if world.frames and world.frame:
+        if world.frames and world.frame and topic != SKIPPED:  # with no pose, it would be no use
             frame, world.frame = world.frame, None
+            captured = world.faults.clock(frame.tick)
             pair = stereo_messages(
-                frame.images, world.frames.calibration, messages.header(frame.tick).stamp
+                frame.images, world.frames.calibration, messages.header(captured).stamp
             )
             self._sent |= pair
             self._camera = frame.images[0]
-            self._lockstep.expect(TO_FRAME, frame.tick)
+            self._lockstep.expect(TO_FRAME, captured)
             self._publish(pair)
             return
         self._take_answers()
+        self._limp_ticks = self._limp_ticks + 1 if self._mode == Mode.LIMP else 0
+        if world.faults and self._limp_ticks > SETTLE_TICKS:
+            world.referee.ending = "after a lasting fault, the driver let the robot down"
         if world.referee.ending:
             self._end()
         elif self._driver and world.tick == 1:  # as a person would, before letting go of it
             request = self._driver.call_async(SetBool.Request(data=True))
             request.add_done_callback(lambda done: self._on_enabled(done.result()))
+        elif self._let_go != bool(world.faults.at(world.tick, "dead_man")):  # as the gamepad would
+            self._let_go = not self._let_go
+            request = self._autonomy.call_async(SetBool.Request(data=not self._let_go))
+            request.add_done_callback(lambda _: self._step())
         else:
             self._step()
+
+    def _on_mode(self, mode: String) -> None:
+        self._mode = mode.data
 
     def _on_enabled(self, response: SetBool.Response) -> None:
         if response.success:
@@ -175,7 +195,8 @@ class BridgeNode(LbfNode):
         except RefusedError as error:
             self._refused, self._refusal = self._refused + 1, f"refused a joint command: {error}"
             self.get_logger().warning(self._refusal, throttle_duration_sec=5.0)
-        world.judge(policy.skill, planner.autonomous, planner.halted)
+        self.skill = policy.skill
+        world.judge(policy.skill, planner.autonomous and self._mode == Mode.ON, planner.halted)
 
         goal, result = to_nanoseconds(policy.goal), RESULTS.get(policy.status, "succeeded")
         reason = planner.reason

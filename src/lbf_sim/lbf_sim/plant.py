@@ -98,6 +98,11 @@ class Plant:
         return float(np.linalg.norm(self._fleet.qvel[0, :3]))
 
     @property
+    def force(self) -> float:
+        """N from the terrain on the whole robot: the peak of the last tick."""
+        return float(self._fleet.forces[0, 0])
+
+    @property
     def head_force(self) -> float:
         """N from the terrain: the peak of the last tick."""
         return float(self._fleet.forces[0, 1])

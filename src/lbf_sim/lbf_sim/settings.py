@@ -7,6 +7,7 @@ from lbf_common.errors import InputError
 from lbf_common.files import check_result
 from lbf_common.settings import SKILLS, setting
 from lbf_sim.conditions import Conditions
+from lbf_sim.faults import Faults
 
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
 
@@ -23,6 +24,7 @@ class Settings:
     )
     depth_rate: float = setting(10.0, "stereo frames a second; each is one period late", (1, 30))
     conditions: str = setting("", "harsh, or a list such as delay=2,friction=0.4")
+    fault: str = setting("", "with the driver: KIND@START+SECONDS, such as policy_late@5+0.2")
     push_time: float = setting(-1.0, "knock the robot over at this second; -1: never", (-1, 1e5))
     time_limit: float = setting(0.0, "seconds under autonomy; 0: to suit the course", (0, 1e5))
     realtime: bool = setting(False, "run no faster than the wall clock")
@@ -37,6 +39,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         Conditions.parse(self.conditions)  # so that a mistake is named before anything starts
+        Faults.parse(self.fault)
 
     def check_outputs(self) -> None:
         """Refuse now what could not be written once the run is over."""

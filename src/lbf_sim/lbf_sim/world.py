@@ -12,6 +12,7 @@ from lbf_sim.beginning import begin
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.conditions import Conditions
 from lbf_sim.emulated.robot import EmulatedRobot
+from lbf_sim.faults import Faults
 from lbf_sim.frames import Frames
 from lbf_sim.plant import Plant
 from lbf_sim.referee import UPRIGHT, Referee, Truth
@@ -53,9 +54,14 @@ class World:
             scene, blind = scene_model(self.robot, boxes, textures), settings.cameras == "blind"
             self.frames = Frames(lambda: StereoCameras(scene, lenses), settings.depth_rate, blind)
 
+        self.faults, self._seed = Faults.parse(settings.fault), settings.seed
+        self._last_images: tuple[Array, ...] = ()
+        if self.faults and not settings.emulated:
+            raise InputError("faults happen to the driver; use `lbf sim --through-driver`")
         self.devices: EmulatedRobot | None = None
         if settings.emulated:
             self.devices = EmulatedRobot(Path(settings.emulated), self.robot, zeros)
+            self.devices.buses.prompt = True
 
         self.enabled, self.stopped = True, False
         self._applied = self._latest = (
@@ -70,6 +76,11 @@ class World:
     @property
     def time(self) -> float:
         return self.tick / RATE_HZ
+
+    @property
+    def clock(self) -> int:
+        """In ticks, as the robot's stamps give it."""
+        return self.faults.clock(self.tick)
 
     def command(self, names: Sequence[str], positions: Sequence[float]) -> None:
         """Set the targets, which the servos get one tick later. A refusal keeps the last ones."""
@@ -115,8 +126,13 @@ class World:
     def _observe(self) -> None:
         self.qpos, self.sensed = self.plant.qpos, self.plant.sense()
         if self.devices:
+            self.devices.suffer(self.faults, self.tick, self._seed)
             self.devices.show(self.sensed)
         self.frame = self.frames.update(self.tick, self.qpos) if self.frames else None
+        if self.frame and self.faults.at(self.frame.tick, "camera_frozen"):
+            self.frame = self.frame._replace(images=self._last_images)
+        elif self.frame:
+            self._last_images = self.frame.images
 
     def _aim_push(self) -> Array:
         """Any way if upright; sideways on all fours, where a shove along the spine only slides."""

@@ -125,7 +125,7 @@ class Controller:
         limited = _clip(action, -spec.action_limit, spec.action_limit)
         self.action += spec.action_filter * (limited - self.action)
         self._blend *= BLEND
-        wanted = self._at_speed(self._commands) + self._blend
+        wanted = self._at_speed(self._commands, self.frame) + self._blend
         wanted[:, self._residual] += spec.action_scale * self.action
         if spec.speeds:
             wanted[:, NECK] = self._gaze
@@ -138,7 +138,7 @@ class Controller:
 
     @property
     def expected_joints(self) -> Array:
-        return self._at_speed(self._joints)
+        return self._at_speed(self._joints, self.frame)
 
     @property
     def expected_gravity(self) -> Array:
@@ -152,13 +152,13 @@ class Controller:
         moving = (np.abs(self.velocity) > 1e-4).any(axis=1)
         self.stepping = _clip(self.stepping + np.where(moving, TICK, -TICK) / STEPPING_RAMP, 0, 1)
 
-    def _at_speed(self, table: Array) -> Array:
-        """This tick's row. A gait's fades to rest when stopped, and strides with the command."""
-        row = table[self.frame]
+    def _at_speed(self, table: Array, frame: Array) -> Array:
+        """A gait's rows fade to rest when it is stopped, and stride with the command."""
+        row = table[frame]
         if self.spec.speeds:
             rest = self._joints[0]
             row = rest + self.stepping[:, None] * (row - rest)
-            row += (self.velocity[:, None] @ self._stride[self.frame])[:, 0]
+            row += (self.velocity[:, None] @ self._stride[frame])[:, 0]
         return np.asarray(row)
 
 

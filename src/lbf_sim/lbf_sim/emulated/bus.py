@@ -40,6 +40,9 @@ def packet(servo_id: int, body: bytes) -> bytes:
     return start + crc16(start)
 
 
+NOISE = packet(0, bytes([STATUS, 0]))[:-2] + b"\0\0"  # with a bad checksum
+
+
 def _take_packets(buffer: bytearray) -> Iterator[tuple[int, bytes]]:
     """Remove the whole ones from `buffer`, and yield the ID and body of those that are sound."""
     while (start := buffer.find(HEADER + b"\0")) >= 0 and len(buffer) >= start + 7:
@@ -57,6 +60,7 @@ class EmulatedBuses:
 
     def __init__(self, folder: Path, chains: Sequence[Mapping[int, Servo]]) -> None:
         self.delay = 0.0  # a fault: seconds before each answer
+        self.prompt = False  # noise stands in for each missing answer, so that nobody waits for it
         self.lock = threading.Lock()  # held while the servos' tables are in use
         self._chains: dict[int, tuple[Mapping[int, Servo], bytearray]] = {}
         self._answered: Counter[int] = Counter()
@@ -104,8 +108,9 @@ class EmulatedBuses:
             servo.hear()
         addressed = {i: servo for i, servo in alive.items() if to in (i, BROADCAST)}
         if order == SYNC_READ:
-            for i in data[4:]:
+            for asked, i in enumerate(data[4:]):
                 if i not in alive:
+                    yield NOISE * (len(data[4:]) - asked) * self.prompt
                     return  # each waits for the one before it
                 yield self._status(i, alive[i], 0, alive[i].read(*struct.unpack_from("<2H", data)))
         elif order == SYNC_WRITE:

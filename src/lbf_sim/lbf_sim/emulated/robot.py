@@ -15,11 +15,13 @@ from lbf_description.robot import Robot
 from lbf_driver import imu
 from lbf_driver.zeros import NAME, write_zeros
 from lbf_sim.emulated.bus import EmulatedBuses
-from lbf_sim.emulated.servo import TURN, Servo
+from lbf_sim.emulated.servo import FIELDS, TURN, Servo
+from lbf_sim.faults import OF_A_SERVO, Faults
 from lbf_skills.sensed import Sensed
 
 TICK_ANGLE = math.tau / TURN  # rad
 RPM_UNIT = 0.229
+WARM, HOT = FIELDS["celsius"][2], 66  # °C
 # IDs on each port. A real robot's are wired as its builder chose.
 CHAINS = ((0, 1), (2, 3), range(4, 10), range(10, 16), range(16, 23), range(23, 30))
 
@@ -47,6 +49,16 @@ class EmulatedRobot:
         self._imu_yaws = Rotation.from_euler("z", rng.uniform(0, math.tau, (2, 1))).as_matrix()
         self._imu, self._reports = os.open(folder / "imu", os.O_WRONLY | os.O_CREAT, 0o644), 0
         self.buses = EmulatedBuses(folder, [{i: self.servos[i] for i in ids} for ids in CHAINS])
+
+    def suffer(self, faults: Faults, tick: int, seed: int) -> None:
+        """Switch the faults that begin or end in this tick."""
+        for fault in faults:
+            if tick in (fault.ticks.start, fault.ticks.stop):
+                self.imu_frozen = bool(faults.at(tick, "imu_frozen"))
+                silent, hot = (faults.servos(tick, kind, seed) for kind in OF_A_SERVO)
+                with self.buses.lock:
+                    for i, servo in enumerate(self.servos):
+                        servo.silent, servo["celsius"] = i in silent, HOT if i in hot else WARM
 
     def show(self, sensed: Sensed) -> None:
         rpm = self._robot.motor_from_joint @ sensed.joint_speeds[0] * 60 / math.tau

@@ -1,0 +1,91 @@
+# How the driver brings the robot to the floor, open loop. The first way that fits is taken. Angles
+# are in radians, for both sides. They were tuned by a cross-entropy search in simulation, for the
+# least force on the head and the body, with and without a wall 6 cm ahead; `lbf eval faults`
+# scores them.
+ways:
+  # It cannot sit, so it bends its knees and goes onto its back, with its chin tucked in.
+  - upright: true
+    stuck: hip_pitch
+    moves:
+      - seconds: 0.94
+        joints: {hip_pitch: 0.28, knee: 1.4, ankle_pitch: -0.91, hip_roll: -0.04, hip_yaw: -0.05,
+                 shoulder_pitch: 1.7, shoulder_roll: 0.28, elbow_roll: -0.14, wrist_pitch: -1.53,
+                 neck_pitch: 1.13, neck_yaw: 0, waist_yaw: 0, waist_roll: 0, ankle_roll: 0,
+                 shoulder_yaw: 1.57, elbow_yaw: -1.57, wrist_roll: 0}
+      - seconds: 0.43
+        joints: {hip_pitch: 0.14, knee: 1.79, ankle_pitch: -0.75, hip_roll: 0.11, hip_yaw: -0.28,
+                 shoulder_pitch: 1.34, shoulder_roll: 0, elbow_roll: -0.88, wrist_pitch: 0.05,
+                 neck_pitch: 0.57}
+      - seconds: 1.43
+        joints: {hip_pitch: -0.39, knee: 0.05, ankle_pitch: -0.37, hip_roll: 0.41, hip_yaw: 0.02,
+                 shoulder_pitch: -0.72, shoulder_roll: 0.25, elbow_roll: -1.02, wrist_pitch: -1.22,
+                 neck_pitch: 1.24}
+  # It folds at the hips, and sits down with straight legs.
+  - upright: true
+    stuck: knee
+    moves:
+      - seconds: 0.79
+        joints: {hip_pitch: -0.37, knee: 1.79, ankle_pitch: 0.31, hip_roll: 0.34, hip_yaw: -0.3,
+                 shoulder_pitch: 1.8, shoulder_roll: 0.35, elbow_roll: -0.52, wrist_pitch: -1.17,
+                 neck_pitch: 1.05, neck_yaw: 0, waist_yaw: 0, waist_roll: 0, ankle_roll: 0,
+                 shoulder_yaw: 1.57, elbow_yaw: -1.57, wrist_roll: 0}
+      - seconds: 0.47
+        joints: {hip_pitch: -2.02, knee: 1.77, ankle_pitch: 0.4, hip_roll: 0.06, hip_yaw: 0.32,
+                 shoulder_pitch: 1.04, shoulder_roll: 0.23, elbow_roll: -1.06, wrist_pitch: -0.93,
+                 neck_pitch: 0.63}
+      - seconds: 1.3
+        joints: {hip_pitch: -1.68, knee: 0.44, ankle_pitch: 0.05, hip_roll: 0.3, hip_yaw: 0.05,
+                 shoulder_pitch: 0.33, shoulder_roll: 1.02, elbow_roll: -0.61, wrist_pitch: -1.01,
+                 neck_pitch: 0.65}
+  # It sits down over its heels.
+  - upright: true
+    stuck: ankle_pitch
+    moves:
+      - seconds: 1.32
+        joints: {hip_pitch: -1.53, knee: 1.29, ankle_pitch: -0.42, hip_roll: 0.16, hip_yaw: 0.12,
+                 shoulder_pitch: 0.55, shoulder_roll: 0.42, elbow_roll: -0.44, wrist_pitch: -0.66,
+                 neck_pitch: -0.16, neck_yaw: 0, waist_yaw: 0, waist_roll: 0, ankle_roll: 0,
+                 shoulder_yaw: 1.57, elbow_yaw: -1.57, wrist_roll: 0}
+      - seconds: 0.69
+        joints: {hip_pitch: -1.89, knee: 1.91, ankle_pitch: 0.06, hip_roll: 0.22, hip_yaw: 0.23,
+                 shoulder_pitch: 1, shoulder_roll: 0.4, elbow_roll: -0.46, wrist_pitch: -1.2,
+                 neck_pitch: 0.96}
+      - seconds: 0.87
+        joints: {hip_pitch: -2.14, knee: 0.1, ankle_pitch: -0.22, hip_roll: 0.58, hip_yaw: -0.04,
+                 shoulder_pitch: -0.15, shoulder_roll: 0.15, elbow_roll: -0.35, wrist_pitch: -0.81,
+                 neck_pitch: 0.68}
+  # Squat, reach back, sit, and slump forward over the legs, where the head touches nothing.
+  - upright: true
+    moves:
+      - &plant  # both feet, in a slight crouch, which ends a stride
+        seconds: 0.16
+        joints: {hip_pitch: -0.32, knee: 0.62, ankle_pitch: -0.35, hip_roll: 0.05, hip_yaw: 0,
+                 ankle_roll: -0.05}
+      - seconds: 1.49
+        joints: {hip_pitch: -1.36, knee: 1.84, ankle_pitch: -0.72, hip_roll: -0.01, hip_yaw: 0.34,
+                 shoulder_pitch: 1.21, shoulder_roll: -0.33, elbow_roll: -0.49, wrist_pitch: -0.85,
+                 neck_pitch: 0.29, neck_yaw: 0, waist_yaw: 0, waist_roll: 0, ankle_roll: 0,
+                 shoulder_yaw: 1.57, elbow_yaw: -1.57, wrist_roll: 0}
+      - seconds: 1.32
+        joints: {hip_pitch: -1.54, knee: 2.05, ankle_pitch: 0.16, hip_roll: 0.33, hip_yaw: -0.19,
+                 shoulder_pitch: 0.9, shoulder_roll: 0.05, elbow_roll: -0.04, wrist_pitch: -1.71,
+                 neck_pitch: 0.97}
+      - seconds: 1.47
+        joints: {hip_pitch: -1.68, knee: 0.44, ankle_pitch: -0.24, hip_roll: 0.33, hip_yaw: 0.04,
+                 shoulder_pitch: 0.17, shoulder_roll: 0.06, elbow_roll: -0.36, wrist_pitch: -1.06,
+                 neck_pitch: 0.21}
+  # From all fours: sink onto the knees and elbows, then onto the chest.
+  - upright: false
+    moves:
+      - seconds: 0.45
+        joints: {hip_pitch: -2.31, knee: 2.07, ankle_pitch: -1.36, hip_roll: 0.46, hip_yaw: -0.12,
+                 shoulder_pitch: -1.03, shoulder_roll: 0.08, elbow_roll: -1.24, wrist_pitch: 0.17,
+                 neck_pitch: -0.4, neck_yaw: 0}
+      - seconds: 1.39
+        joints: {hip_pitch: -2.14, knee: 1.98, ankle_pitch: -0.98, hip_roll: 0.07, hip_yaw: -0.3,
+                 shoulder_pitch: -1.71, shoulder_roll: 0.04, elbow_roll: -1.56, wrist_pitch: 0.05,
+                 neck_pitch: -0.07}
+      - seconds: 1.09
+        joints: {hip_pitch: -1.27, knee: 1.8, ankle_pitch: -0.4, hip_roll: 0.48, hip_yaw: -0.26,
+                 shoulder_pitch: -1.5, shoulder_roll: 0.02, elbow_roll: -1.86, wrist_pitch: 1.05,
+                 neck_pitch: 0.17}
