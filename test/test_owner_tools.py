@@ -6,9 +6,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 from owner import film
+from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
 
 from lbf_bringup.graph import CAMERA, SIGHT
+from lbf_cli import computer, doctor
 from lbf_cli.main import main
 from lbf_cli.runner import open_graph
 from lbf_common.node import RELIABLE
@@ -20,13 +22,20 @@ from lbf_sim.emulated.robot import TICK_ANGLE, EmulatedRobot
 from lbf_skills.sensed import Sensed
 
 
-def pose(devices, joints):
-    devices.show(Sensed(joints[None], 0 * joints[None], np.eye(3)[None], np.zeros((1, 3))))
+def pose(devices, joints, pitch_deg=0):
+    attitude = Rotation.from_euler("y", [[pitch_deg]], degrees=True).as_matrix()
+    devices.show(Sensed(joints[None], 0 * joints[None], attitude, np.zeros((1, 3))))
+
+
+def doctor_says(capsys, check, folder, *flags):
+    main(["doctor", "--emulated", str(folder), *flags])
+    return next(line for line in capsys.readouterr().out.splitlines() if line.split()[1] == check)
 
 
 @pytest.fixture
 def devices(tmp_path, monkeypatch):
     monkeypatch.setattr(opening, "IMU_SHARE", 600.0)  # no physics keeps it fresh
+    monkeypatch.setattr(computer, "ROOT", tmp_path)  # whatever is plugged into this machine
     with closing(
         EmulatedRobot(tmp_path / "robot", load_robot(), np.random.default_rng(4))
     ) as devices:
@@ -37,7 +46,7 @@ def devices(tmp_path, monkeypatch):
 def test_doctor_passes_a_sound_robot_and_writes_nothing(devices, tmp_path, capsys):
     film(tmp_path / "robot")
     assert main(["doctor", "--emulated", str(tmp_path / "robot")]) == 0
-    assert capsys.readouterr().out.count("ok ") == 8
+    assert capsys.readouterr().out.count("ok  ") == 11
     assert {(servo["torque"], servo["mode"]) for servo in devices.servos} == {(0, 3)}
 
 
@@ -57,6 +66,25 @@ def test_doctor_names_each_failure_with_its_cure(devices, tmp_path, capsys):
     }
     assert failures.keys() == cures.keys()
     assert all(cure in failures[name] for name, cure in cures.items())
+
+
+def test_doctor_finds_an_imu_turned_about_the_vertical_and_its_cure_works(
+    devices, tmp_path, capsys, monkeypatch
+):
+    def hold(prompt):
+        pose(devices, load_robot().home, 85 if "face down" in prompt else 4)
+        time.sleep(0.5)  # the IMUs are polled on threads
+
+    monkeypatch.setattr("builtins.input", hold)
+    monkeypatch.setattr(doctor, "_policies", lambda *_: "")
+    folder, both = tmp_path / "robot", ["--poses", "upright", "face_down"]
+    devices.imu_mounts[0] = Rotation.from_euler("z", np.pi / 2).as_matrix() @ devices.imu_mounts[0]
+    pose(devices, load_robot().home)
+    assert "turn about the vertical" in doctor_says(capsys, "imu", folder)
+    verdict, cure, _ = doctor_says(capsys, "imu", folder, *both).split("`")
+    assert verdict.startswith("FAIL") and cure == "imu_turn_deg: [0,0,90,0,0,0]"
+    (folder / "robot.yaml").write_text(f"/**/driver:\n  ros__parameters:\n    {cure}\n")
+    assert doctor_says(capsys, "imu", folder, *both).startswith("ok    imu      within 5°")
 
 
 def test_zeros_are_measured_in_the_jigs(devices, tmp_path, monkeypatch):

@@ -6,6 +6,8 @@
   <maintainer email="lbf@example.org">the lbf authors</maintainer>
   <license>MIT</license>
 
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>cv_bridge</exec_depend>
   <exec_depend>dynamixel_sdk</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lbf_bringup</exec_depend>
