@@ -4,10 +4,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import track
-
 from lbf_cli.flags import add_flags, given, number
+from lbf_cli.progress import progress_bar
 from lbf_common.files import check_result, write_json
 from lbf_depth.settings import Matcher
 
@@ -37,8 +35,12 @@ def run(args: Namespace) -> int:
     matcher = Matcher(**given(args, Matcher))
     # A network's size is fixed when it is exported.
     backends = [load_backend(matcher), *[OpenCvBackend(FULL_SIZE)] * (matcher.backend == "opencv")]
-    seeds = track(range(args.seed, args.seed + args.trials), "depth", console=Console(stderr=True))
-    means = np.nanmean(np.concatenate([measure(backends, seed) for seed in seeds]), axis=0)
+    rows = []
+    with progress_bar("depth") as report:
+        for trial in range(args.trials):
+            rows.append(measure(backends, args.seed + trial))
+            report((trial + 1) / args.trials)
+    means = np.nanmean(np.concatenate(rows), axis=0)
     scores = []
     for backend, row in zip(backends, means.round(4).tolist(), strict=True):
         score = Accuracy(*row)
