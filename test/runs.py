@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[1]
+VERSION_1 = ROOT / "test" / "version1"
 LBF = [sys.executable, "-m", "lbf_cli"]
 SEED = 7
 TIMEOUT = 300  # s; for a run on a slow and busy machine

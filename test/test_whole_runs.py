@@ -15,6 +15,7 @@ from runs import (
     SEED,
     TIMEOUT,
     UNCHECKED,
+    VERSION_1,
     assert_same_as_reference,
     lbf,
     reference,
@@ -34,6 +35,13 @@ def test_the_robot_crawls_under_the_chair_and_walks_on():
     skills = [run["name"] for run in report["skills"]]
     assert skills == ["walk", "get_down", "crawl", "get_up", "walk"]
     assert all(skill in report["output"] for skill in skills)
+
+
+def test_a_report_holds_all_that_version_1_did():
+    old, new = json.loads((VERSION_1 / "report.json").read_text()), reference()
+    for was, now in [(old, new), *((old[k][0], new[k][0]) for k in ("obstacles", "skills"))]:
+        assert all(was[key] is None or type(now[key]) is type(was[key]) for key in was)
+        assert was.keys() <= now.keys()
 
 
 def test_by_default_it_runs_the_papers_first_course(tmp_path):

@@ -1,0 +1,32 @@
+version: 1
+zeros:
+  neck_yaw_drive: 0.0
+  neck_pitch_act: 3.00001
+  waist_act_1: 2.0e-05
+  waist_act_2: 3.00003
+  left_hip_pitch: 4.0e-05
+  left_hip_roll: 3.00005
+  left_hip_yaw_drive: 6.0e-05
+  left_knee: 3.00007
+  left_ankle_roll: 8.0e-05
+  left_ankle_pitch: 3.00009
+  right_hip_pitch: 0.0001
+  right_hip_roll: 3.00011
+  right_hip_yaw_drive: 0.00012
+  right_knee: 3.00013
+  right_ankle_roll: 0.00014
+  right_ankle_pitch: 3.00015
+  left_shoulder_pitch: 0.00016
+  left_shoulder_roll: 3.00017
+  left_shoulder_yaw_drive: 0.00018
+  left_elbow_roll: 3.00019
+  left_elbow_yaw_drive: 0.0002
+  left_wrist_pitch_drive: 3.00021
+  left_wrist_roll: 0.00022
+  right_shoulder_pitch: 3.00023
+  right_shoulder_roll: 0.00024
+  right_shoulder_yaw_drive: 3.00025
+  right_elbow_roll: 0.00026
+  right_elbow_yaw_drive: 3.00027
+  right_wrist_pitch_drive: 0.00028
+  right_wrist_roll: 3.00029
