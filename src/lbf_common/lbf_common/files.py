@@ -41,21 +41,18 @@ class Section(BaseModel):
     def _check_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        fields = cls.model_fields
-        for key in data:
-            if key not in fields:
-                raise ValueError(unknown_name("key", key, fields))
-        return {key: _as_meant(key, value, fields[key].annotation) for key, value in data.items()}
-
-
-def _as_meant(key: str, value: Any, annotation: Any) -> Any:
-    if isinstance(value, Numeral) and annotation in (str, str | None):
-        return value.text
-    if isinstance(value, dict) and not value:  # `feet:` is `feet: {}`, and `height:` is no height
-        return value if _takes_empty(annotation) else None
-    if isinstance(value, bool | dict | list) and _takes_no_bool(annotation) and _has_bool(value):
-        raise ValueError(f"{key} cannot be true or false")
-    return value
+        meant = {}
+        for key, value in data.items():
+            if key not in cls.model_fields:
+                raise ValueError(unknown_name("key", key, cls.model_fields))
+            kind: Any = cls.model_fields[key].annotation
+            if isinstance(value, dict) and not value and not _takes_empty(kind):
+                continue  # `feet:` is `feet: {}`, but `height:` is no height
+            if isinstance(value, bool | dict | list) and _takes_no_bool(kind) and _has_bool(value):
+                raise ValueError(f"{key} cannot be true or false")
+            is_name = isinstance(value, Numeral) and kind in (str, str | None)
+            meant[key] = value.text if is_name else value
+        return meant
 
 
 @cache

@@ -50,7 +50,9 @@ def load_yaml(text: str | bytes, source: str) -> Any:
         return root and _Builder().build(root, 0)
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{source}: {line}{_explain(error)}") from error
+        pasted = "\xa0".encode() in (text.encode() if isinstance(text, str) else text)
+        hint = "; the file has no-break spaces, as from a web page: retype them" * pasted
+        raise InputError(f"{source}: {line}{_explain(error)}{hint}") from error
     except YAMLError as error:
         raise InputError(f"{source}: not text that YAML can read; save it as UTF-8") from error
     except (AssertionError, OverflowError, ValueError) as error:  # such as `%YAML 1.3` or "\U99"
