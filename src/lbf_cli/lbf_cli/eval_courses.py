@@ -24,6 +24,7 @@ from lbf_sim.settings import Settings
 from lbf_skills.catalogue import load_catalogue
 
 VERSION = 1
+COUNTS = ("finished", "finished_without_falls", "finished_without_bumps")
 
 
 class BrokenRunError(Exception):
@@ -52,9 +53,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    contents = {name: _content(name, args.skills) for name in args.course or [Settings.course]}
     shared = given(args, Settings, CONDITIONS) | given_faults(args)
+    contents = {name: _content(course=name, **shared) for name in args.course or [Settings.course]}
     inputs = [simulation_parameters(), *load_catalogue(args.skills).sources()]
+    meshes = {item["file"] for content in contents.values() for item in content["obstacles"]}
+    inputs += [path for name in sorted(meshes - {None}) if (path := Path(name)).is_file()]
     if args.robot_model:
         model = Path(args.robot_model)
         if not model.is_file():
@@ -92,13 +95,15 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _content(course: str, skills: str | None) -> dict[str, Any]:
-    return load_course(course, load_catalogue(skills).terrains).model_dump()
+def _content(**chosen: Any) -> dict[str, Any]:
+    settings = Settings(**chosen)
+    own = load_catalogue(settings.skills).terrains
+    return load_course(settings.course, own, settings.start, settings.goal).model_dump(mode="json")
 
 
 def trial(job: Job) -> Report:
     settings = job["settings"]
-    if _content(settings["course"], settings.get("skills")) != job["content"]:
+    if _content(**settings) != job["content"]:
         raise InputError(f"{settings['course']}: changed during the evaluation; run it again")
     report = simulate({**settings, "quiet": True}, job["through_driver"])
     if report["fault"]:
@@ -112,6 +117,7 @@ def summarise(name: str, reports: Sequence[Report]) -> dict[str, Any]:
         "trials": len(reports),
         "finished": sum(report["finished"] for report in reports),
         "finished_without_falls": sum(r["finished"] and not r["falls"] for r in reports),
+        "finished_without_bumps": sum(r["finished"] and not r["bumps"] for r in reports),
         "median_seconds": _median([r["sim_seconds"] if r["finished"] else None for r in reports]),
         "obstacles": [
             {
@@ -132,13 +138,13 @@ def _median(times: Sequence[float | None]) -> float | None:
 
 
 def show(scores: Sequence[dict[str, Any]]) -> None:
-    table = Table("course", "finished or cleared", "with no fall", "median s", box=None)
+    table = Table("course", "finished or cleared", "with no fall", "no bump", "median s", box=None)
     for score in scores:
         total = f" of {score['trials']}"
-        counts = [f"{score[key]}{total}" for key in ("finished", "finished_without_falls")]
+        counts = [f"{score[key]}{total}" for key in COUNTS]
         table.add_row(plain(score["name"]), *counts, _seconds(score), style="bold")
         for item in score["obstacles"]:
-            table.add_row(f"  {item['type']}", f"{item['cleared']}{total}", "", _seconds(item))
+            table.add_row(f"  {item['type']}", f"{item['cleared']}{total}", "", "", _seconds(item))
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(table)
     for score in scores:

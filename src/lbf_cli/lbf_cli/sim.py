@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # Those that shape a run, and so make sense for many.
 CONDITIONS = (
     *("skills", "robot", "robot_model", "depth_rate", "push_time", "cameras", "time_limit"),
-    "conditions",
+    *("conditions", "start", "goal"),
 )
 FLAGS = ("course", "seed", "view", "video", "json", *CONDITIONS, "realtime")
 PATIENT = {"lockstep": True, "reply_timeout": 1.0}  # the emulated servos share the driver's cores
@@ -52,7 +52,9 @@ def run(args: Namespace) -> int:
     chosen = given(args, Settings, FLAGS) | given_faults(args)
     settings = Settings(**chosen)
     # Mistakes are reported before the slow imports.
-    load_course(settings.course, load_catalogue(settings.skills).terrains)
+    load_course(
+        settings.course, load_catalogue(settings.skills).terrains, settings.start, settings.goal
+    )
     settings.check_outputs()
 
     return 0 if simulate(chosen, args.through_driver, args.record)["finished"] else 1

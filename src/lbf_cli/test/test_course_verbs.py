@@ -16,6 +16,8 @@ from lbf_cli.main import main
         ("--course wall,chiar", "did you mean 'chair'"),
         ("--depth-rate 0", "--depth-rate: '0' is not a number from 1 to 30"),
         ("--conditions dealy=2", "did you mean 'delay'"),
+        ("--goal=-1", "goal: write X,Y, such as"),
+        ("--start 0,0,nan", "start: yaw_deg"),
         ("--push nan", "--push: 'nan' is not a number"),
         ("--seed 1.5", "not a whole number"),
         ("--json .", "not a plain file"),
@@ -45,11 +47,12 @@ def test_a_failed_run_counts_as_infinitely_long(capsys):
     def report(seed, seconds, falls=0):
         chair = {"type": "chair", "cleared": bool(seconds), "seconds": seconds}
         outcome = {"finished": bool(seconds), "falls": falls, "sim_seconds": 2 * (seconds or 1)}
-        return {"seed": seed, "ending": "[b]ended", "obstacles": [chair], **outcome}
+        return {"seed": seed, "ending": "[b]ended", "obstacles": [chair], "bumps": 1, **outcome}
 
     reports = [report(1, 10), report(2, 14, falls=1), report(3, None)]
     score = summarise("chair", reports)
     assert (score["finished"], score["finished_without_falls"]) == (2, 1)
+    assert score["finished_without_bumps"] == 0
     assert score["median_seconds"] == 28
     assert score["obstacles"] == [{"type": "chair", "cleared": 2, "median_seconds": 14}]
     assert summarise("chair", reports[1:])["median_seconds"] is None

@@ -9,13 +9,18 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_description.robot import load_robot
-from lbf_sim.course import draw_start, lay_out, load_course
-from lbf_sim.terrain import Obstacle
+from lbf_sim.course import draw_start, lay_out
+from lbf_sim.course_file import Course
+from lbf_sim.terrain import Ground, Obstacle
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.policy_file import load_policy
+from lbf_skills.sensed import turn
 from lbf_skills.skill import Entry
 
 CLEARANCE = 0.003  # m, so that no limb begins inside the surface
+SOLES = np.mgrid[-0.05:0.06:4j, -0.06:0.06:4j].reshape(2, -1).T  # m from the torso, standing
+HIGHEST_START = 0.56  # m: the robot's height. It begins under what is higher, and on what is lower
+UNEVEN = 0.015  # m across the soles
 
 
 class Start(NamedTuple):
@@ -24,23 +29,46 @@ class Start(NamedTuple):
     heading: float
     posture: Array | None = None  # qpos as if it faced along x at the origin; None is standing
 
+    def refusal(self, problem: str) -> InputError:
+        place = f"{self.x:.2f},{self.y:.2f}"
+        return InputError(f"the start at {place} {problem}; give another by `start` or --start")
+
 
 def begin(
-    name: str, catalogue: Catalogue, placing: np.random.Generator, starting: np.random.Generator
+    course: Course,
+    catalogue: Catalogue,
+    placing: np.random.Generator,
+    starting: np.random.Generator,
 ) -> tuple[list[Obstacle], Start]:
-    """On the floor; or in the first obstacle, if that is one that the robot can only leave."""
-    course = load_course(name, catalogue.terrains)
-    first, *others = course.obstacles
-    for item in others:
-        if item.type in catalogue.terrains and catalogue.leaving(item.type):
-            raise InputError(f"{name}: no skill gets onto a {item.type}; put it first")
-    if not (skill := first.type in catalogue.terrains and catalogue.leaving(first.type)):
-        return lay_out(course, placing, catalogue.terrains), Start(*draw_start(starting))
-    # The robot takes the way that it first faces for the course.
-    first = first.model_copy(update={"offset": first.offset or 0, "yaw_deg": first.yaw_deg or 0})
-    course = course.model_copy(update={"obstacles": [first, *others]})
-    obstacles = lay_out(course, placing, catalogue.terrains)
-    return obstacles, start_of(catalogue, skill, obstacles[0], starting)
+    """At the course's start; or with none, in its first obstacle if the robot can only leave it."""
+    own, items = catalogue.terrains, course.obstacles
+    leaving = {name: catalogue.leaving(name) for name in own}
+    skill = leaving.get(items[0].type) if items and not course.start else None
+    for item in items[bool(skill) :]:
+        if leaving.get(item.type) and not (item.at or course.goal):
+            cure = "put it first, and give no `start`"
+            raise InputError(f"course: no skill gets onto a {item.type}; {cure}")
+    if skill:
+        # The robot takes the way that it first faces for the course.
+        square = {"offset": items[0].offset or 0, "yaw_deg": items[0].yaw_deg or 0}
+        items = [items[0].model_copy(update=square), *items[1:]]
+    obstacles = lay_out(course.model_copy(update={"obstacles": items}), placing, own)
+    if skill:
+        return obstacles, start_of(catalogue, skill, obstacles[0], starting)
+    if course.start:
+        return obstacles, Start(*course.start.at, math.radians(course.start.yaw_deg))
+    return obstacles, Start(*draw_start(starting))
+
+
+def level_at(start: Start, ground: Ground) -> float:
+    """The height of what the robot begins standing on: the floor, a rug, a platform."""
+    if start.posture is not None:  # which has its own
+        return 0.0
+    soles = turn(SOLES, start.heading) + start[:2]
+    levels = ground.below(soles[None], np.array([HIGHEST_START]))
+    if np.ptp(levels) > UNEVEN:
+        raise start.refusal("is not on level ground")
+    return float(levels.max())
 
 
 def start_of(

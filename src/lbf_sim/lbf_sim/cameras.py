@@ -1,5 +1,6 @@
 """The simulated fisheye pair: a wide pinhole view from each eye, bent through its lens."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +11,8 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_depth.calibration import calibrate_pair
 from lbf_description.cameras import CAMERA_MOUNTS, OPTICAL
+from lbf_description.robot import TICK
+from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.head_view import HeadView, Pinhole
 
 SIZE = (640, 480)  # px
@@ -30,6 +33,7 @@ LENS_DEPTH = 0.005  # m either way along the head: no drawing gives a lens's opt
 
 NOISE = (1.5, 3.5)  # grey levels
 GAIN = (0.85, 1.15)  # the eyes' exposures differ
+BLUR_STEP = 0.005  # s of exposure for each view after the first that is blended into an image
 
 
 class _Eye(NamedTuple):
@@ -37,15 +41,22 @@ class _Eye(NamedTuple):
     rotation: Array  # from the optical frame to the head's
     maps: tuple[Array, Array]  # where each raw pixel lies in the view
     gain: float
+    early: float  # s before the frame's stamp that its exposure ends
 
 
 class StereoCameras:
     """One seeded unit. Create, use and close it in a single thread, which owns its GL context."""
 
-    def __init__(self, model: mujoco.MjModel, rng: np.random.Generator) -> None:
+    def __init__(
+        self, model: mujoco.MjModel, rng: np.random.Generator, conditions: Conditions = USUAL
+    ) -> None:
         self._rng = rng
+        exposure = conditions.exposure or 0.0
+        nodes, weights = np.polynomial.legendre.leggauss(1 + math.ceil(exposure / BLUR_STEP))
+        self._instants, self._weights = exposure * (1 + nodes) / 2, weights / 2
         mount, shift = _turn(rng, MOUNT_TURN) @ OPTICAL, rng.normal(0, MOUNT_SHIFT, 3)
         shift[0] += rng.spawn(1)[0].uniform(-LENS_DEPTH, LENS_DEPTH)
+        skews = rng.spawn(1)[0].permutation([0.0, conditions.camera_skew or 0.0])
         lenses = [_lens(rng) for _ in CAMERA_MOUNTS]
         self._eyes = left, right = [
             _Eye(
@@ -53,8 +64,9 @@ class StereoCameras:
                 rotation=mount @ _turn(rng, EYE_TURN),
                 maps=_lens_maps(*lens),
                 gain=rng.uniform(*GAIN),
+                early=skew,
             )
-            for position, lens in zip(CAMERA_MOUNTS.values(), lenses, strict=True)
+            for position, lens, skew in zip(CAMERA_MOUNTS.values(), lenses, skews, strict=True)
         ]
         errors = rng.normal(0, INTRINSIC_ERROR, (2, 3, 3)) * [[1, 0, 1], [0, 1, 1], [0, 0, 0]]
         self.calibration = calibrate_pair(
@@ -69,10 +81,10 @@ class StereoCameras:
         self._noise = noise.round().astype(np.int8)
         self._view = HeadView(model)
 
-    def capture(self, qpos: Array) -> tuple[Array, Array]:
-        """The raw left and right images, 8-bit grey."""
-        self._view.pose(qpos)
-        left, right = (self._expose(eye) for eye in self._eyes)
+    def capture(self, qpos: Array, before: Array | None = None) -> tuple[Array, Array]:
+        """The raw left and right images, 8-bit grey. `before` is qpos a tick ago, if it moves."""
+        rate = 0 * qpos if before is None else (qpos - before) / TICK
+        left, right = (self._expose(eye, qpos, rate) for eye in self._eyes)
         return left, right
 
     def true_depth(self, qpos: Array, size: tuple[int, int], focal: float) -> Array:
@@ -85,8 +97,14 @@ class StereoCameras:
     def close(self) -> None:
         self._view.close()
 
-    def _expose(self, eye: _Eye) -> Array:
-        view = self._view.grey(Pinhole(eye.position, eye.rotation, VIEW_SIZE, VIEW_FOCAL))
+    def _expose(self, eye: _Eye, qpos: Array, rate: Array) -> Array:
+        views = []
+        for ago in eye.early + self._instants:
+            self._view.pose(qpos - ago * rate)  # MuJoCo normalises the quaternion
+            views.append(
+                self._view.grey(Pinhole(eye.position, eye.rotation, VIEW_SIZE, VIEW_FOCAL))
+            )
+        view = views[0] if len(views) == 1 else np.tensordot(self._weights, views, 1)
         image = cv2.remap(view, *eye.maps, cv2.INTER_LINEAR)
         x, y = self._rng.integers(SIZE)
         noise = self._noise[y : y + SIZE[1], x : x + SIZE[0]]

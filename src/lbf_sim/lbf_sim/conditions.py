@@ -8,6 +8,7 @@ import numpy as np
 from lbf_common.errors import InputError, unknown_name
 
 HARSH = "harsh"
+SURFACES = ("mottled", "wood", "tiles", "painted", "plain")
 
 
 def _number(unit: str, allowed: tuple[float, float], harsh: tuple[float, float]) -> Any:
@@ -27,6 +28,9 @@ class Conditions:
     mat: float | None = _number("m", (0.0, 0.01), (0.0, 0.004))
     imu_tilt_deg: float | None = _number("degrees", (0.0, 15.0), (0.0, 3.0))
     yaw_drift_deg: float | None = _number("degrees a minute", (0.0, 60.0), (0.0, 1.0))
+    camera_skew: float | None = _number("s", (0.0, 0.04), (0.0, 0.016))
+    exposure: float | None = _number("s", (0.0, 0.02), (0.0, 0.005))
+    surfaces: str | None = field(default=None, metadata={HARSH: SURFACES[:-1]})
     harsh: bool = False
 
     @classmethod
@@ -61,6 +65,10 @@ def _value(name: str, text: str) -> Any:
         raise InputError(f"conditions: {HARSH} takes no value")
     if name not in _ABOUT:
         raise InputError(unknown_name("condition", name, [*_ABOUT, HARSH]))
+    if name == "surfaces":
+        if text not in SURFACES:
+            raise InputError(f"conditions: {unknown_name('surfaces', text, SURFACES)}")
+        return text
     (low, high), unit = _ABOUT[name]["allowed"], _ABOUT[name]["unit"]
     try:
         if low <= (value := type(low)(text)) <= high:
@@ -72,7 +80,9 @@ def _value(name: str, text: str) -> Any:
 
 
 def _draw(between: tuple[Any, ...], rng: np.random.Generator) -> Any:
-    low, high = between
+    low, high = between[0], between[-1]
+    if isinstance(low, str):
+        return str(rng.choice(between))
     if isinstance(low, int):
         return int(rng.integers(low, high, endpoint=True))
     return rng.uniform(low, high)

@@ -1,95 +1,28 @@
-"""Courses: the file format, the built-in ones, and where a seed puts each obstacle."""
+"""Courses and rooms: the built-in ones, reading one, and where a seed puts each obstacle."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator
 
+from lbf_common.arrays import Array
 from lbf_common.errors import InputError, unknown_name
-from lbf_common.files import Section, read_yaml, validate
-from lbf_sim.shapes import shape_of
-from lbf_sim.terrain import MAX_STEPS, SIZES, TYPES, Obstacle
+from lbf_common.files import read_yaml, validate
+from lbf_sim.course_file import Course, Goal, Item, StartPose
+from lbf_sim.shapes import mesh_shape, shape_of
+from lbf_sim.terrain import SIZES, TYPES, Dimensions, Obstacle, Shape
+from lbf_skills.sensed import turn
 from lbf_skills.skill import Terrain
 
-MAX_OBSTACLES = 100
+MAX_SOLIDS = 20_000  # in all; a mesh is cut into as many as 64
 DEFAULT_GAP = 0.7  # m
 SHIFT, TURN = 0.05, math.radians(8)  # either way, for what a file leaves open
 START = (-0.12, 0.0, 0.0)  # x, y, heading: the toes are behind the line that gaps count from
 START_SPREAD = (0.03, 0.03, math.radians(5))
-
-# m. Wider than any skill can manage, so that a course can also test that the robot stops.
-HEIGHTS = {
-    "chair": (0.1, 0.9),
-    "wall": (0.01, 0.6),
-    "platform": (0.01, 0.6),
-    "stairs": (0.01, 0.2),
-    "drop": (0.05, 1.0),
-}
-OWN_HEIGHT = (0.005, 1.0)
-DISTANCES = {"gap": (0.0, 3.0), "offset": (-0.9, 0.9)}
-
-
-class Item(Section):
-    """One obstacle as a file gives it."""
-
-    type: str
-    height: float | None = None
-    gap: float | None = None
-    offset: float | None = None
-    yaw_deg: float | None = Field(None, ge=-45, le=45)
-    steps: int | None = Field(None, ge=1, le=MAX_STEPS)
-
-    @field_validator("type")
-    @classmethod
-    def _known(cls, name: str, info: ValidationInfo) -> str:
-        if name not in (types := [*TYPES, *(info.context or ())]):
-            raise ValueError(unknown_name("type", name, types))
-        return name
-
-    @field_validator("height", "gap", "offset", mode="before")
-    @classmethod
-    def _metres(cls, value: Any, info: ValidationInfo) -> Any:
-        if value is None or "type" not in info.data:
-            return value
-        low, high = DISTANCES.get(str(info.field_name), HEIGHTS.get(info.data["type"], OWN_HEIGHT))
-        try:
-            metres = float(value)
-        except (TypeError, ValueError, OverflowError):
-            problem = f"{value!r:.60} is not a number; write metres with no unit, such as {high}"
-            raise ValueError(problem) from None
-        if not low <= metres <= high:
-            problem = f"{metres:g} is outside {low:g} to {high:g} metres"
-            if low <= metres / 100 <= high and abs(metres) >= 1:
-                problem += f"; if that is centimetres, write {metres / 100:g}"
-            raise ValueError(problem)
-        return metres
-
-    @field_validator("steps")
-    @classmethod
-    def _on_stairs(cls, steps: int | None, info: ValidationInfo) -> int | None:
-        if steps is not None and info.data.get("type") != "stairs":
-            raise ValueError("only stairs have steps; remove it")
-        return steps
-
-
-class Course(Section):
-    version: Literal[1] = 1
-    obstacles: list[Item]
-
-    @field_validator("obstacles", mode="before")
-    @classmethod
-    def _counted(cls, items: Any) -> Any:
-        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-            raise ValueError("expected a list with lines such as `- {type: chair}`")
-        if not 1 <= len(items) <= MAX_OBSTACLES:
-            raise ValueError(f"a course has 1 to {MAX_OBSTACLES} obstacles, not {len(items)}")
-        if any(item.get("type") == "drop" for item in items[:-1]):
-            raise ValueError("a drop ends a course; put it last")
-        return items
 
 
 def _in_order(*types: str) -> list[dict[str, Any]]:
@@ -107,8 +40,26 @@ BUILT_IN = {
 }
 
 
-def load_course(text: str, own: Mapping[str, Terrain] = {}) -> Course:
-    """A name, several with commas between, or the path of a file. `own` are a user's types."""
+def load_course(
+    text: str, own: Mapping[str, Terrain] = {}, start: str = "", goal: str = ""
+) -> Course:
+    """A name, several with commas between, or the path of a file. `own` are a user's types.
+
+    `start` (X,Y,YAW_DEG) and `goal` (X,Y) replace the course's own.
+    """
+    course = _read(text, own)
+    if start:
+        x, y, yaw = _numbers(start, "start", "X,Y,YAW_DEG", "0.5,-1,90")
+        pose = validate({"at": [x, y], "yaw_deg": yaw}, StartPose, "start")
+        course = course.model_copy(update={"start": pose})
+    if goal:
+        kept = course.goal.model_dump() if course.goal else {}
+        place = validate(kept | {"at": _numbers(goal, "goal", "X,Y", "3,-1.5")}, Goal, "goal")
+        course = course.model_copy(update={"goal": place})
+    return course
+
+
+def _read(text: str, own: Mapping[str, Terrain]) -> Course:
     known = {name: _in_order(name) for name in own} | BUILT_IN
     names = [name.strip() for name in text.split(",")]
     unknown = [name for name in names if name not in known]
@@ -116,9 +67,25 @@ def load_course(text: str, own: Mapping[str, Terrain] = {}) -> Course:
         items = [item for name in names for item in known[name]]
         return validate({"obstacles": items}, Course, "course", own)
     path = Path(text).expanduser()
-    if path.suffix or "/" in text or path.is_file():
-        return read_yaml(path, Course, own)
-    raise InputError(f"{unknown_name('course', unknown[0], known)}, or a YAML file")
+    if not (path.suffix or "/" in text or path.is_file()):
+        raise InputError(f"{unknown_name('course', unknown[0], known)}, or a YAML file")
+    course = read_yaml(path, Course, own)
+    beside = [
+        item.model_copy(update={"file": str(path.parent / Path(item.file).expanduser())})
+        if item.file
+        else item
+        for item in course.obstacles
+    ]
+    return course.model_copy(update={"obstacles": beside})
+
+
+def _numbers(text: str, name: str, form: str, example: str) -> list[float]:
+    try:
+        if text.count(",") == form.count(","):
+            return [float(part) for part in text.split(",")]
+    except ValueError:
+        pass
+    raise InputError(f"{name}: write {form}, such as {example}, not {text!r:.60}")
 
 
 def draw_start(rng: np.random.Generator) -> tuple[float, float, float]:
@@ -130,32 +97,70 @@ def draw_start(rng: np.random.Generator) -> tuple[float, float, float]:
 def lay_out(
     course: Course, rng: np.random.Generator, own: Mapping[str, Terrain] = {}
 ) -> list[Obstacle]:
-    """Set the obstacles along the x axis, which is the course's centre line."""
+    """In the file's order. Those with no `at` stand in line along the x axis."""
     placed: list[Obstacle] = []
+    line, solids = _Line(len(course.obstacles)), 0
+    own_shape = cache(lambda name: shape_of(own[name]) if name in own else None)
+    from_file = cache(_mesh)
     for item in course.obstacles:
         # Always drawn, so that fixing one field of a file moves nothing else.
         slack, y, yaw = (rng.uniform(-1, 1, 3) * (SHIFT, SHIFT, TURN)).tolist()
-        if placed and item.gap == 0:  # continue the row
-            y, yaw = float(placed[-1].to_world((placed[-1].length, 0))[1]), placed[-1].yaw
-        shape = shape_of(own[item.type]) if item.type in own else None
-        obstacle = Obstacle(
-            type=item.type,
-            x=0.0,
-            y=y if item.offset is None else item.offset,
-            yaw=yaw if item.yaw_deg is None else math.radians(item.yaw_deg),
-            height=item.height or (shape.size if shape else SIZES[item.type]).height,
-            steps=item.steps or Obstacle.steps,
-            shape=shape,
-        )
-        at_start_line = -float(obstacle.corners()[:, 0].min())
-        touching = max([at_start_line, *(_clear_of(earlier, obstacle) for earlier in placed)])
-        gap = DEFAULT_GAP + slack if item.gap is None else item.gap
-        placed.append(replace(obstacle, x=touching + gap))
+        shape = own_shape(item.type)
+        if item.file:
+            shape = from_file(item.file, item.scale or 1.0, item.up, item.height)
+        if (solids := solids + (len(shape.boxes) if shape else 0)) > MAX_SOLIDS:
+            raise InputError(f"the meshes make more than {MAX_SOLIDS:,} convex pieces; use fewer")
+        obstacle = _built(item, shape)
+        if item.at:
+            placed.append(obstacle.centred_at(*item.at))
+            continue
+        if line.last and item.gap == 0:  # continue the row
+            y, yaw = float(line.last.to_world((line.last.length, 0))[1]), line.last.yaw
+        y = y if item.offset is None else item.offset
+        obstacle = replace(obstacle, y=y, yaw=yaw if item.yaw_deg is None else obstacle.yaw)
+        placed.append(line.add(obstacle, DEFAULT_GAP + slack if item.gap is None else item.gap))
     return placed
 
 
-def _clear_of(earlier: Obstacle, later: Obstacle) -> float:
-    """How far `later` must slide along x for the far or the near edge to part the two."""
-    past_far_edge = earlier.length - earlier.to_local(later.corners())[:, 0].min()
-    past_near_edge = later.to_local(earlier.corners())[:, 0].max()
-    return float(min(past_far_edge / math.cos(earlier.yaw), past_near_edge / math.cos(later.yaw)))
+def _mesh(file: str, scale: float, up: str | None, height: float | None) -> Shape:
+    """Measured to its top, since in a course `height` stretches a mesh."""
+    size, boxes = mesh_shape(Path(file), scale, up, height)
+    return Shape(size._replace(height=max(b.centre[2] + b.half_size[2] for b in boxes)), boxes)
+
+
+def _built(item: Item, shape: Shape | None) -> Obstacle:
+    """At the origin."""
+    diameter, bottom = item.radius and 2 * item.radius, item.bottom or 0.0
+    return Obstacle(
+        type=item.type,
+        x=0.0,
+        y=0.0,
+        yaw=math.radians(item.yaw_deg or 0),
+        height=item.height or bottom + (shape.size if shape else SIZES[item.type]).height,
+        steps=item.steps or Obstacle.steps,
+        shape=shape,
+        dimensions=Dimensions(diameter or item.length, diameter or item.width, item.tread, bottom),
+        in_line=not item.at,
+    )
+
+
+class _Line:
+    """Obstacles along the x axis, each clear of all before it."""
+
+    def __init__(self, most: int) -> None:
+        self.last: Obstacle | None = None
+        self._count = 0
+        self._corners: Array = np.empty((most, 4, 2))
+        self._yaws: Array = np.empty(most)
+
+    def add(self, new: Obstacle, gap: float) -> Obstacle:
+        corners, yaws = self._corners[: self._count], self._yaws[: self._count, None]
+        # How far it must slide along x for the other's far edge, or its own near one, to part them.
+        past_far_edge = -turn(new.corners() - corners[:, 1:2], -yaws)[..., 0] / np.cos(yaws)
+        past_near_edge = new.to_local(corners)[..., 0] / math.cos(new.yaw)
+        slides = np.minimum(past_far_edge.max(axis=1), past_near_edge.max(axis=1))
+        at_start_line = -new.corners()[:, 0].min()
+        self.last = replace(new, x=float(slides.max(initial=at_start_line)) + gap)
+        self._corners[self._count], self._yaws[self._count] = self.last.corners(), new.yaw
+        self._count += 1
+        return self.last

@@ -15,7 +15,7 @@ from lbf_common.arrays import Array
 from lbf_description.figures import WAIST_ROLL_PLAY
 from lbf_description.robot import JOINTS, TICK, Robot
 from lbf_description.servos import ServoBank
-from lbf_sim.physics import FAST_STEP, FINE_STEP, Variation, fast_model, fine_model
+from lbf_sim.physics import FAST_STEP, FINE_STEP, TOUCHES, Variation, fast_model, fine_model
 from lbf_sim.terrain import Box
 from lbf_skills.sensed import Sensed
 
@@ -122,9 +122,15 @@ class FineFleet(Fleet):
         robot_model: Path | None = None,
         threads: int = 1,
         step: float = FINE_STEP,
+        touches: bool = False,
     ) -> None:
-        self.models = [fine_model(*member, robot_model, step) for member in members]
+        self.models = [fine_model(*member, robot_model, step, touches) for member in members]
         super().__init__(members, self.models, threads)
+        # If asked for: the strongest contacts at each substep of the last tick, as force (in the
+        # contact's frame), place and normal.
+        self.touches = np.zeros((self._substeps, self.size, TOUCHES * touches, 3, 3))
+        self._net_columns = self._contacts.shape[1] - self.touches[0, 0].size
+        self.forces = self.forces[:, : self._net_columns // 3]
         banks = [member.variation.servos(member.robot) for member in members]
         self._servos = self._at_full_gain = ServoBank(
             *(np.array([getattr(bank, f.name) for bank in banks]) for f in fields(ServoBank))
@@ -162,7 +168,8 @@ class FineFleet(Fleet):
         if targets is not None:
             driving = np.maximum(self._servos.drive_limit(speed), self._servos.top_torque)
             self.torques = torque / np.where(torque * speed > 0, driving, self._servos.brake_torque)
-        self.forces = self._force_sizes(contacts).max(axis=0)
+        self.forces = self._force_sizes(contacts[..., : self._net_columns]).max(axis=0)
+        self.touches = contacts[..., self._net_columns :].reshape(self.touches.shape)
 
     def power(self, gain_shares: Array, on: Array) -> None:
         """Per motor: the share of its gain that is set, and whether its torque is on."""

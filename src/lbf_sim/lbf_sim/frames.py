@@ -29,14 +29,16 @@ class Frames:
         self._cameras = self._thread.submit(open_cameras).result()
         self.calibration = self._cameras.calibration
         self._taken = 0
+        self._qpos: Array | None = None  # of the latest tick
         self._in_flight: Future[Frame] | None = None
 
     def update(self, tick: int, qpos: Array) -> Frame | None:
         """Call once a tick, counting from 1. Returns the frame that arrives now, if one does."""
+        before, self._qpos = self._qpos, qpos
         if tick < 1 + round(self._taken * self._period):
             return None
         self._taken += 1
-        capture = self._thread.submit(self._capture, tick, qpos)
+        capture = self._thread.submit(self._capture, tick, qpos, before)
         if self._taken == 1:
             return capture.result()
         arriving, self._in_flight = self._in_flight, capture
@@ -46,7 +48,7 @@ class Frames:
         self._thread.submit(self._cameras.close).result()
         self._thread.shutdown()
 
-    def _capture(self, tick: int, qpos: Array) -> Frame:
+    def _capture(self, tick: int, qpos: Array, before: Array | None) -> Frame:
         if self._blind:
             return Frame(tick, tuple(np.zeros(c.size[::-1], np.uint8) for c in self.calibration))
-        return Frame(tick, self._cameras.capture(qpos))
+        return Frame(tick, self._cameras.capture(qpos, before))

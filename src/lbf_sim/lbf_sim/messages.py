@@ -9,6 +9,7 @@ from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Header
 
+from lbf_common.arrays import Array
 from lbf_common.node import NANOSECONDS, to_stamp
 from lbf_description.robot import JOINTS, RATE_HZ
 from lbf_sim.world import World
@@ -44,6 +45,12 @@ def true_pose(world: World) -> PoseStamped:
     message = PoseStamped(header=header(world.clock, "world"))
     place, turn = message.pose.position, message.pose.orientation
     place.x, place.y, place.z, turn.w, turn.x, turn.y, turn.z = world.qpos[:7].tolist()
+    return message
+
+
+def goal_pose(xy: Array) -> PoseStamped:
+    message = PoseStamped(header=header(1, "odom"))
+    message.pose.position.x, message.pose.position.y = xy.tolist()
     return message
 
 

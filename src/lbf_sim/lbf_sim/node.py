@@ -90,6 +90,8 @@ class BridgeNode(LbfNode):
         topics |= STEREO_TOPICS if self.world.frames else {}
         self._out = {name: self.create_publisher(topics[name], name, RELIABLE) for name in topics}
         self._out["sim/report"] = self.create_publisher(String, "sim/report", LATCHED)
+        if self.world.goal is not None:
+            self._out["goal_pose"] = self.create_publisher(PoseStamped, "goal_pose", LATCHED)
         answers = TO_TICK + (TO_FRAME if self.world.frames else ())
         for topic, kind in {answer.topic: answer.type for answer in answers}.items():
             self.create_subscription(kind, topic, partial(self._hear, topic), RELIABLE)
@@ -135,6 +137,8 @@ class BridgeNode(LbfNode):
             self._readings.fill(self.world)
             self._sent |= {"imu/data": self._readings.imu, "joint_states": self._readings.joints}
         self._sent |= {topic: TRUTH[topic][1](self.world) for topic in self._truth_wanted}
+        if self.world.tick == 1 and self.world.goal is not None:
+            self._sent["goal_pose"] = messages.goal_pose(self.world.goal)
         self._lockstep.expect(TO_TICK, self.world.clock)
         self._publish(self._sent)
 
@@ -220,7 +224,9 @@ class BridgeNode(LbfNode):
 
     def _end(self, fault: str = "") -> None:
         wall_seconds = time.monotonic() - self._started
-        self.report = make_report(self.world.referee, self._log, wall_seconds, fault)
+        self.report = make_report(
+            self.world.referee, self._log, wall_seconds, fault, self.world.conditions
+        )
         self._outputs.conclude(self.report)
         self._out["sim/report"].publish(String(data=json.dumps(self.report)))
 

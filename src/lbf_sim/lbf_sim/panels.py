@@ -35,8 +35,10 @@ class Snapshot:
     def progress(self) -> str:
         referee = self.referee
         cleared = sum(crossing.cleared for crossing in referee.crossings)
-        total = len(referee.crossings)
-        return f"{referee.time:.1f} s   cleared {cleared} of {total}   falls {referee.falls}"
+        way = f"cleared {cleared} of {len(referee.crossings)}"
+        if referee.goal or not referee.crossings:
+            way = f"{referee.to_go:.1f} m to go"
+        return f"{referee.time:.1f} s   {way}   falls {referee.falls}"
 
     @property
     def caption(self) -> str:

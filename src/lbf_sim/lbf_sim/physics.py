@@ -19,6 +19,7 @@ from lbf_sim.terrain import Box, add_terrain
 FAST_STEP = 0.01  # s; training and repair
 FINE_STEP = 0.002  # s; the bridge and evaluation
 COLLISION_GROUP = 3  # of the geoms in ToddlerBot's own models
+TOUCHES = 24  # the strongest contacts, which are reported one by one
 SLIPPERY = 0.5  # friction
 MAT_GIVE = 0.055  # MuJoCo's usual impedance of 0.95, at a friction of 0.8
 MAT_LOAD = 0.366  # m/s², measured: a standing foot's depth times the contact's stiffness
@@ -116,14 +117,18 @@ def fine_model(
     variation: Variation,
     robot_model: Path | None = None,
     step: float = FINE_STEP,
+    touches: bool = False,
 ) -> mujoco.MjModel:
-    """Short steps and no actuators: the caller applies the whole servo law at each step."""
+    """Short steps and no actuators: the caller applies the whole servo law at each step.
+
+    `touches` adds a sensor of that name: the force, place and normal of contacts with the terrain.
+    """
     if robot_model:
         spec = _toddlerbot_spec(robot_model, robot)
     else:
         spec = mujoco.MjSpec.from_string(robot_mjcf(robot))
     spec.option.timestep = step
-    return _compile(spec, boxes, variation, () if robot_model else EFFECTORS)
+    return _compile(spec, boxes, variation, () if robot_model else EFFECTORS, touches)
 
 
 def _toddlerbot_spec(path: Path, robot: Robot) -> mujoco.MjSpec:
@@ -161,11 +166,25 @@ def _soften(floor: mujoco.MjsGeom, variation: Variation) -> None:
     floor.solref = -impedance * np.array([stiffness, 2 * math.sqrt(stiffness)])
 
 
+def _add_contact_sensor(spec: mujoco.MjSpec, body: str, asked: list[int], name: str = "") -> None:
+    kind = mujoco.mjtObj
+    spec.add_sensor(
+        name=name,
+        type=mujoco.mjtSensor.mjSENS_CONTACT,
+        objtype=kind.mjOBJ_BODY,
+        objname="world",
+        reftype=kind.mjOBJ_XBODY if body == "torso" else kind.mjOBJ_BODY,  # XBODY: the subtree
+        refname=body,
+        intprm=asked,
+    )
+
+
 def _compile(
     spec: mujoco.MjSpec,
     boxes: Sequence[Box],
     variation: Variation,
     effectors: Sequence[str],
+    touches: bool = False,
 ) -> mujoco.MjModel:
     """Add the terrain, and sensors of its force on: the whole robot, the head, each effector."""
     for geom in add_terrain(spec, list(boxes)):
@@ -173,17 +192,14 @@ def _compile(
         geom.friction[0] = variation.friction
     if variation.mat:
         _soften(spec.geom("floor"), variation)
-    force, net = 1 << int(mujoco.mjtConDataField.mjCONDATA_FORCE), 3
-    kind = mujoco.mjtObj
+    data, strongest, net = mujoco.mjtConDataField, 2, 3
+    force, place, normal = (
+        1 << int(f) for f in (data.mjCONDATA_FORCE, data.mjCONDATA_POS, data.mjCONDATA_NORMAL)
+    )
     for name in ("torso", "head", *effectors):
-        spec.add_sensor(
-            type=mujoco.mjtSensor.mjSENS_CONTACT,
-            objtype=kind.mjOBJ_BODY,
-            objname="world",
-            reftype=kind.mjOBJ_XBODY if name == "torso" else kind.mjOBJ_BODY,  # XBODY: the subtree
-            refname=name,
-            intprm=[force, net, 1],
-        )
+        _add_contact_sensor(spec, name, [force, net, 1])
+    if touches:
+        _add_contact_sensor(spec, "torso", [force | place | normal, strongest, TOUCHES], "touches")
     for body in spec.bodies:
         body.mass *= variation.mass
         body.inertia *= variation.mass

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK, Robot
 from lbf_sim.beginning import placed
+from lbf_sim.bumps import Touches
 from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.fleet import FineFleet, Member
 from lbf_sim.physics import Variation
@@ -21,6 +23,8 @@ from lbf_skills.sensed import Sensed
 LYING_HEIGHT = 0.065  # m: of the torso, with the hands just off the floor
 GRAVITY = np.array([0.0, 0.0, -9.81])
 ACCELEROMETER_NOISE = 0.1  # m/s²
+SUPPORTING = 0.7  # the upward part of the normal of what can be stood on: slopes to 45°
+INSIDE = 0.005  # m of overlap, more than a sole that rests on the floor has
 
 
 class Plant:
@@ -36,7 +40,7 @@ class Plant:
     ) -> None:
         self._rng = rng
         self._fleet = FineFleet(
-            [Member(robot, boxes, Variation.draw(rng, conditions))], robot_model
+            [Member(robot, boxes, Variation.draw(rng, conditions))], robot_model, touches=True
         )
         self._sensors = Sensors(self._fleet, rng)
         if robot_model:
@@ -47,12 +51,24 @@ class Plant:
         self._on: Array = np.ones(len(robot.motors))
         self.place(0.0, 0.0, 0.0)
 
-    def place(self, x: float, y: float, heading: float, posture: Array | None = None) -> None:
+    def place(
+        self, x: float, y: float, heading: float, posture: Array | None = None, level: float = 0.0
+    ) -> None:
         """Put the robot at its start, standing unless told. The IMU's yaw counts from here."""
         qpos = placed(self._standing if posture is None else posture, x, y, heading)
+        qpos[2] += level
         self._fleet.reset(np.array([0]), qpos)
         self._imu_from_world = Rotation.from_euler("z", -heading).as_matrix()
         self._truth = self._fleet.truth()
+
+    def inside_terrain(self) -> bool:
+        model = self._fleet.models[0]
+        data = mujoco.MjData(model)
+        data.qpos = self._fleet.qpos[0]
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        with_terrain = (model.geom_bodyid[data.contact.geom] == 0).any(axis=1)
+        return bool((data.contact.dist[with_terrain] < -INSIDE).any())
 
     def lay_down(self) -> None:
         """Begin face down instead, as a robot with no torque must."""
@@ -101,6 +117,14 @@ class Plant:
     def force(self) -> float:
         """N from the terrain on the whole robot: the peak of the last tick."""
         return float(self._fleet.forces[0, 0])
+
+    @property
+    def touches(self) -> Touches | None:
+        force, point, normal = np.moveaxis(self._fleet.touches[:, 0], 2, 0)
+        chosen = (force[..., 0] > 0) & (normal[..., 2] < SUPPORTING)
+        if not chosen.any():
+            return None
+        return Touches(chosen.nonzero()[0], point[chosen], np.linalg.norm(force[chosen], axis=1))
 
     @property
     def head_force(self) -> float:

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_sim.terrain import Ground, Obstacle, terrain_boxes
+from lbf_sim.bumps import Bumps, Touches
+from lbf_sim.course_file import Goal
+from lbf_sim.terrain import TYPES, Obstacle
 from lbf_skills.sensed import turn
 
 WALK = "walk"
@@ -22,6 +25,8 @@ STEADY = 0.5  # s upright before the robot counts as standing
 BEYOND = 0.05  # m past the far edge, so that leaning over a wall is not clearing it
 FINISH = 0.3  # m past the last obstacle
 HALT_LIMIT = 5.0  # s
+NEARBY = 5.0  # m from an obstacle, beyond which the robot's progress over it is not followed
+PATH_PERIOD = 0.2  # s
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,14 @@ class Truth:
     position: Array  # m, of the torso's origin
     attitude: Array  # (3, 3), torso to world
     head_force: float = 0.0  # N
+    touches: Touches | None = None
+
+
+class Event(NamedTuple):
+    time: float  # s
+    kind: str  # halt, fall or bump
+    place: Array  # of the torso; for a bump, of the contact
+    cause: str
 
 
 @dataclass
@@ -54,9 +67,9 @@ class Crossing:
         first = self.along == -math.inf
         self.along, left = self.obstacle.to_local(position[:2]).tolist()
         within = abs(left) <= self.obstacle.width / 2
-        if self.along < 0 or (first and self.obstacle.shape):  # a run may begin in a user's
+        if self.along < 0 or (first and self.past <= 0 and self.obstacle.shape):  # it begins in it
             self.on_track = within
-        elif self.past <= 0 and self.obstacle.shape:  # over it or under it, as its skill likes
+        elif self.past <= 0 and self.obstacle.type not in TYPES:  # over it or under it
             self.on_track &= within
         elif self.past <= 0:
             above = bool(position[2] > self.obstacle.height)
@@ -68,13 +81,39 @@ def time_allowed(obstacles: Sequence[Obstacle]) -> float:
     return float(round((obstacles[-1].x + obstacles[-1].length) / 0.1 + 60 * len(obstacles)))
 
 
+def time_allowed_in_room(distance: float, in_line: int) -> float:
+    """Seconds: a slow walk three times as far as the straight line, and two crossings or more."""
+    return float(round(3 * distance / 0.1 + 60 * max(2, in_line)))
+
+
 class Referee:
-    def __init__(self, obstacles: Sequence[Obstacle], time_limit: float | None = None) -> None:
-        self.crossings = [Crossing(obstacle) for obstacle in obstacles]
-        self.time_limit = time_limit or time_allowed(obstacles)
-        self._ground = Ground([terrain_boxes(obstacles)])
+    """The finish is the goal; or else the end of the line; or else past everything ahead."""
+
+    def __init__(
+        self,
+        obstacles: Sequence[Obstacle],
+        time_limit: float | None = None,
+        goal: Goal | None = None,
+        start: tuple[float, float, float] = (0.0, 0.0, 0.0),  # x, y, heading
+    ) -> None:
+        self._obstacles, self.goal = obstacles, goal
+        line = [obstacle for obstacle in obstacles if obstacle.in_line]
+        self.crossings = [Crossing(obstacle) for obstacle in line]
+        self._circles = np.reshape([(o.x, o.y, o.length + o.width + NEARBY) for o in line], (-1, 3))
+        self._bumps = Bumps(obstacles)
+        self.ground = self._bumps.ground
+        self._ahead = np.array([math.cos(start[2]), math.sin(start[2])])
+        corners = np.vstack([start[:2], *(obstacle.corners() for obstacle in obstacles)])
+        self._far_side = (corners @ self._ahead).max()
+        self.to_go = self._to_go(np.array(start[:2]))  # m
+        self.time_limit = time_limit or (
+            time_allowed(line) if line and not goal else time_allowed_in_room(self.to_go, len(line))
+        )
         self.time = 0.0
         self.falls = 0
+        self.head_newtons = 0.0  # the peak
+        self.path: list[Array] = []  # rows of time, x, y, z
+        self._events: list[Event] = []
         self.finished = False
         self.ending = ""  # why the run is over; empty while it is not
         self._down = False
@@ -82,44 +121,82 @@ class Referee:
         self._busy_since: float | None = None
         self._driven = self._halted = 0.0  # s under autonomy; s of the present halt
 
+    @property
+    def events(self) -> list[Event]:
+        bumps = [
+            Event(b.time, "bump", b.point, f"{b.newtons:.0f} N against {self._name(b.obstacle)}")
+            for b in self._bumps.counted
+        ]
+        return sorted([*bumps, *self._events], key=lambda event: event.time)
+
     def observe(self, truth: Truth, skill: str, autonomous: bool = True, halted: str = "") -> None:
         """Take in one tick. `skill` is the one in control, and `halted` the planner's reason."""
         step, self.time = truth.time - self.time, truth.time
         standing = self._judge_posture(truth, skill)
         self._judge_crossings(truth, skill, standing)
+        self._record(truth)
+        if autonomous and halted and not self._halted:
+            self._events.append(Event(self.time, "halt", truth.position, halted))
         self._driven += step * autonomous
         self._halted = self._halted + step if autonomous and halted else 0.0
 
-        cleared = all(crossing.cleared for crossing in self.crossings)
-        if cleared and standing and self.crossings[-1].past >= FINISH:
-            self.finished, self.ending = True, "reached the end of the course"
+        self.to_go = self._to_go(truth.position[:2])
+        if standing and self._arrived():
+            self.finished = True
+            self.ending = "reached the goal" if self.goal else "reached the end of the course"
         elif self._halted >= HALT_LIMIT:
             self.ending = f"the planner halted: {halted}"
         elif self._driven >= self.time_limit:
             self.ending = f"the time limit of {self.time_limit:g} s ran out"
 
+    def _name(self, index: int) -> str:
+        return f"obstacles[{index}] ({self._obstacles[index].type})"
+
+    def _to_go(self, xy: Array) -> float:
+        if self.goal:
+            return math.dist(xy, self.goal.at)
+        return max(0.0, float(self._far_side + FINISH - xy @ self._ahead))
+
+    def _arrived(self) -> bool:
+        if self.goal or not self.crossings:
+            return self.to_go <= (self.goal.radius if self.goal else 0.0)
+        return self.crossings[-1].past >= FINISH and all(c.cleared for c in self.crossings)
+
+    def _record(self, truth: Truth) -> None:
+        self.head_newtons = max(self.head_newtons, truth.head_force)
+        self._bumps.observe(self.time, truth.position, truth.touches)
+        if not self.path or round(self.time - self.path[-1][0], 6) >= PATH_PERIOD:
+            self.path.append(np.r_[self.time, truth.position])
+
     def _judge_posture(self, truth: Truth, skill: str) -> bool:
         """Count falls, and say whether the robot stands. A fall lasts until it stands again."""
         chest, side, spine = truth.attitude[2].tolist()  # the upward part of each axis
         xy, z = truth.position[:2], truth.position[2:]
-        height = z[0] - self._ground.below(xy + FOOTING[None], z).min()
-        fallen = (
-            truth.head_force > HEAD_FORCE
-            or height < LYING_HEIGHT
-            or max(chest, abs(side)) > math.sin(TOPPLED)  # on the back or a side, at any height
-            or (skill == WALK and spine < math.cos(TOPPLED))  # others may go on all fours
-        )
+        height = z[0] - self.ground.below(xy + FOOTING[None], z).min()
+        signs = {
+            "the head hit something": truth.head_force > HEAD_FORCE,
+            "the torso came down to the ground": height < LYING_HEIGHT,
+            "it tipped onto its back": chest > math.sin(TOPPLED),
+            "it tipped onto its side": abs(side) > math.sin(TOPPLED),
+            "it toppled": skill == WALK and spine < math.cos(TOPPLED),  # others may go on all fours
+        }
+        fallen = next((cause for cause, shown in signs.items() if shown), "")
         if fallen or height < STANDING_HEIGHT or spine < UPRIGHT:
             self._unsteady_at = self.time
         standing = self.time - self._unsteady_at >= STEADY
-        self.falls += bool(fallen and not self._down)
+        if fallen and not self._down:
+            self.falls += 1
+            cause = f"{fallen}, in {skill or 'no skill'}"
+            self._events.append(Event(self.time, "fall", truth.position, cause))
         self._down = bool(fallen or self._down) and not standing
         return standing
 
     def _judge_crossings(self, truth: Truth, skill: str, standing: bool) -> None:
-        for crossing in self.crossings:
+        apart = np.hypot(*(self._circles[:, :2] - truth.position[:2]).T)
+        nearby = [self.crossings[i] for i in np.flatnonzero(apart < self._circles[:, 2])]
+        for crossing in nearby:
             crossing.follow(truth.position)
-        remaining = [crossing for crossing in self.crossings if not crossing.cleared]
+        remaining = [crossing for crossing in nearby if not crossing.cleared]
 
         if skill in ("", WALK):
             self._busy_since = None

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.referee import Referee
 
 VERSION = 1
@@ -42,8 +43,15 @@ class SkillLog:
         return began
 
 
-def make_report(referee: Referee, log: SkillLog, wall_seconds: float, fault: str = "") -> Report:
+def make_report(
+    referee: Referee,
+    log: SkillLog,
+    wall_seconds: float,
+    fault: str = "",
+    conditions: Conditions = USUAL,
+) -> Report:
     """`fault` says what cut the run short, if it was not for the referee to end it."""
+    events = referee.events
     return {
         "version": VERSION,
         "finished": referee.finished,
@@ -61,6 +69,11 @@ def make_report(referee: Referee, log: SkillLog, wall_seconds: float, fault: str
             for crossing in referee.crossings
         ],
         "skills": [asdict(run) for run in log.runs],
+        "conditions": conditions.given(),
+        "bumps": sum(event.kind == "bump" for event in events),
+        "head_newtons": round(referee.head_newtons, 1),
+        "events": [{**e._asdict(), "place": e.place.round(3).tolist()} for e in events],
+        "path": [row.round(3).tolist() for row in referee.path],
     }
 
 
@@ -76,6 +89,8 @@ def verdict(report: Report) -> str:
         for number, item in enumerate(report["obstacles"], start=1)
     ]
     falls = {0: "no falls", 1: "1 fall"}.get(report["falls"], f"{report['falls']} falls")
+    if bumps := report["bumps"]:
+        falls += ", 1 bump" if bumps == 1 else f", {bumps} bumps"
     outcome = "FINISHED:" if report["finished"] else f"NOT FINISHED: {plain(report['ending'])};"
     times = f"{report['sim_seconds']:.1f} s simulated in {report['wall_seconds']:.1f} s"
     return "\n".join([*lines, f"{outcome} {falls}, {times}"])

@@ -15,6 +15,8 @@ VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
 @dataclass(frozen=True)
 class Settings:
     course: str = setting("paper1", "a built-in name, a list such as wall,chair, or a YAML file")
+    start: str = setting("", "X,Y,YAW_DEG, in place of the course's; write --start=-1,2,90")
+    goal: str = setting("", "X,Y, in place of the course's; write --goal=-1,2")
     seed: int = setting(0, "varies start, placement, physics, noise and textures", (0, 2**31 - 1))
     skills: str = setting("", SKILLS)
     robot: str = setting("2xc", "the ToddlerBot variant", choices=("2xc", "2xm"))

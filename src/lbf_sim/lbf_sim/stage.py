@@ -67,5 +67,5 @@ def _add_backdrop(spec: mujoco.MjSpec, floor: mujoco.MjsGeom) -> None:
     )
     spec.stat.extent = 2.5  # m; scales the shadow map and the clipping planes
     quality = spec.visual.quality
-    quality.shadowsize, quality.numquads, quality.numslices, quality.numstacks = 2048, 1, 12, 4
+    quality.shadowsize, quality.numquads, quality.numslices, quality.numstacks = 2048, 1, 24, 4
     quality.offsamples = 0  # multisampling doubles the time of software rendering

@@ -62,7 +62,7 @@ class Video:
         self._model = model
         model.vis.global_.offwidth, model.vis.global_.offheight = SCENE
         with needing_opengl(f"{path}: a video needs"):
-            self._renderer = mujoco.Renderer(model, SCENE[1], SCENE[0])
+            self._renderer = mujoco.Renderer(model, SCENE[1], SCENE[0], model.ngeom + model.nsite)
         self._data, self._camera = mujoco.MjData(model), mujoco.MjvCamera()
         self._camera.distance = distance = float(np.linalg.norm(EYE_OFFSET))
         self._camera.azimuth = math.degrees(math.atan2(-EYE_OFFSET[1], -EYE_OFFSET[0]))

@@ -1,6 +1,7 @@
 """One simulated run without ROS: the robot on its course, the delays, the push and the referee."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_description.robot import RATE_HZ, in_joint_order, load_robot
-from lbf_sim.beginning import begin
+from lbf_sim.beginning import begin, level_at
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.conditions import Conditions
+from lbf_sim.course import load_course
 from lbf_sim.emulated.robot import EmulatedRobot
 from lbf_sim.faults import Faults
 from lbf_sim.frames import Frames
@@ -40,19 +42,27 @@ class World:
         self.conditions = Conditions.parse(settings.conditions).drawn(placing.spawn(1)[0])
         self.robot = load_robot(settings.robot)
         catalogue = load_catalogue(settings.skills)
-        self.obstacles, start = begin(settings.course, catalogue, placing, starting)
+        course = load_course(settings.course, catalogue.terrains, settings.start, settings.goal)
+        self.obstacles, start = begin(course, catalogue, placing, starting)
+        # In odom, which begins under the robot and points the way that it first faces.
+        self.goal = course.goal and turn(np.subtract(course.goal.at, start[:2]), -start.heading)
         if start.posture is not None and settings.robot_model:
             raise InputError("--robot-model can only begin standing; begin the course on the floor")
-        self.referee = Referee(self.obstacles, settings.time_limit)
+        self.referee = Referee(self.obstacles, settings.time_limit, course.goal, start[:3])
         model_file = Path(settings.robot_model) if settings.robot_model else None
         boxes = terrain_boxes(self.obstacles)
         self.plant = Plant(self.robot, boxes, physics, model_file, self.conditions)
-        self.plant.place(*start)
+        self.plant.place(*start, level_at(start, self.referee.ground))
+        if start.posture is None and self.plant.inside_terrain():
+            raise start.refusal("is inside an obstacle")
 
         self.frames: Frames | None = None
         if settings.cameras != "off":
-            scene, blind = scene_model(self.robot, boxes, textures), settings.cameras == "blind"
-            self.frames = Frames(lambda: StereoCameras(scene, lenses), settings.depth_rate, blind)
+            places = [xy for o in self.obstacles if not o.in_line for xy in o.corners()]
+            places += [place.at for place in (course.start, course.goal) if place]
+            scene = scene_model(self.robot, boxes, textures, self.conditions.surfaces, places)
+            cameras = partial(StereoCameras, scene, lenses, self.conditions)
+            self.frames = Frames(cameras, settings.depth_rate, settings.cameras == "blind")
 
         self.faults, self._seed = Faults.parse(settings.fault), settings.seed
         self._last_images: tuple[Array, ...] = ()
@@ -102,7 +112,8 @@ class World:
         self.enabled, self.stopped = False, True
 
     def judge(self, skill: str, autonomous: bool, halted: str) -> None:
-        truth = Truth(self.time, self.qpos[:3], self.plant.attitude, self.plant.head_force)
+        plant = self.plant
+        truth = Truth(self.time, self.qpos[:3], plant.attitude, plant.head_force, plant.touches)
         self.referee.observe(truth, skill, autonomous, halted)
 
     def step(self) -> None:

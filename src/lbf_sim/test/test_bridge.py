@@ -17,7 +17,7 @@ from sensor_msgs.msg import Image, Imu, JointState
 from std_srvs.srv import SetBool, Trigger
 
 from lbf_common.errors import InputError
-from lbf_common.node import RELIABLE, LbfNode, to_nanoseconds
+from lbf_common.node import LATCHED, RELIABLE, LbfNode, to_nanoseconds
 from lbf_description.robot import JOINTS, load_robot
 from lbf_interfaces.msg import PlannerState, PolicyState, SkillScores
 from lbf_sim import node
@@ -98,6 +98,15 @@ def start(monkeypatch):
     monkeypatch.setattr(node, "BROWSER_WAIT", 0.0)
     with ExitStack() as cleanup:
         yield lambda **settings: Graph(cleanup, **{"cameras": "off", "listen": 0.0, **settings})
+
+
+def test_the_goal_is_handed_over_in_odom(start):
+    graph, goals = start(course="wall", start="-1,2,90", goal="-2,5"), []
+    graph.spin(lambda: graph.peers.tick > 5)  # even a node that comes late gets it
+    graph.peers.create_subscription(PoseStamped, "goal_pose", goals.append, LATCHED)
+    graph.spin(lambda: goals)
+    place = goals[0].pose.position
+    assert (goals[0].header.frame_id, place.x, place.y) == ("odom", *map(pytest.approx, (3, 1)))
 
 
 def test_a_run_is_printed_and_reported(start, tmp_path, capsys):

@@ -1,13 +1,16 @@
+import cv2
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 from lbf_common.errors import InputError
 from lbf_description.robot import load_robot
-from lbf_sim.conditions import Conditions
+from lbf_sim.cameras import StereoCameras
+from lbf_sim.conditions import SURFACES, Conditions
 from lbf_sim.fleet import FastFleet, FineFleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.plant import Plant
+from lbf_sim.scene import scene_model
 from lbf_sim.sensors import Sensors
 from lbf_sim.settings import Settings
 from lbf_sim.world import World
@@ -41,6 +44,7 @@ def test_a_list_is_read_however_it_is_spaced():
         ("strength=1.2", "from 0.3 to 1 "),
         ("friction=nan", "not 'nan'"),
         ("payload", "write payload="),
+        ("surfaces=tile", "did you mean 'tiles'"),
         ("harsh=0", "takes no value"),
         ("delay=2,delay=3", "given twice"),
     ],
@@ -59,6 +63,7 @@ def test_harsh_reaches_its_limits_and_keeps_what_is_given():
     for name, (low, high) in limits.items():
         values = [run[name] for run in runs]
         assert (min(values), max(values)) == pytest.approx((low, high), abs=(high - low) / 20)
+    assert {run["surfaces"] for run in runs} == set(SURFACES) - {"plain"}
     assert draw("harsh,payload=0", 7) == runs[7] | {"payload": 0}
 
 
@@ -118,3 +123,45 @@ def test_the_imu_leans_and_drifts_by_what_was_asked():
     tilt, drift = ((usual.inv() * other).as_rotvec(degrees=True) for other in others)
     assert (np.hypot(*tilt[:2]), tilt[2]) == pytest.approx((3, 0), abs=0.01)
     assert np.abs(drift) == pytest.approx([0, 0, 2], abs=0.01)
+
+
+def images(text, *moves):
+    """A pair for each (qpos, qpos a tick ago), with the sensor's noise smoothed away."""
+    conditions, rng = Conditions.parse(text), np.random.default_rng(0)
+    cameras = StereoCameras(scene_model(ROBOT, [], rng, conditions.surfaces), rng, conditions)
+    pairs = [[cv2.blur(i.astype(float), (5, 5)) for i in cameras.capture(*move)] for move in moves]
+    cameras.close()
+    return np.array(pairs)
+
+
+def panned(angle):
+    return STANDING + np.eye(37)[7] * angle
+
+
+def test_one_eye_sees_the_world_as_it_was_the_skew_ago():
+    now, earlier = images("", [panned(0.1)], [panned(0.02)])
+    (skewed,) = images("camera_skew=0.016", [panned(0.1), panned(0)])
+    alike = [(np.abs(skewed - pair).mean(axis=(1, 2)) < 1).tolist() for pair in (now, earlier)]
+    assert sorted(alike) == [[False, True], [True, False]]
+
+
+def test_an_exposure_is_the_mean_of_the_views_during_it():
+    views = images("", *([panned(angle)] for angle in np.linspace(0.051, 0.059, 5)))
+    (blurred,) = images("exposure=0.005", [panned(0.06), panned(0.02)])
+    off = [np.abs(blurred - other).mean() for other in (views.mean(axis=0), views[0], views[-1])]
+    assert off[0] < min(off[1:]) * 0.7
+
+
+def test_surfaces_take_the_texture_from_the_walls_or_the_floor():
+    def textured(surfaces):
+        left = images(f"surfaces={surfaces}", [STANDING])[0, 0]
+        wall, floor = left[150:230, 270:370], left[380:460, 270:370]
+        return [bool(np.median(np.abs(np.diff(part[::5], axis=0))) > 1) for part in (wall, floor)]
+
+    assert {surfaces: textured(surfaces) for surfaces in SURFACES} == {
+        "mottled": [True, True],
+        "wood": [True, True],
+        "tiles": [True, False],
+        "painted": [False, True],
+        "plain": [False, False],
+    }

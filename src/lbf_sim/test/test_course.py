@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from lbf_common.errors import InputError
-from lbf_sim.course import BUILT_IN, MAX_OBSTACLES, Course, draw_start, lay_out, load_course
+from lbf_sim.course import BUILT_IN, draw_start, lay_out, load_course
+from lbf_sim.course_file import MAX_OBSTACLES, Course
 from lbf_sim.terrain import CHAIR_OPENING, SIZES, TYPES, Ground, Obstacle, terrain_boxes
 
 
@@ -112,10 +113,24 @@ def test_a_turned_obstacle_at_gap_0_touches():
         ("[{type: wall, gap: -0.1}]", "gap: -0.1 is outside"),
         ("[{type: wall, height: .nan}]", "height: nan is outside"),
         ("[{type: wall, steps: 3}]", "only stairs have steps"),
+        ("[{type: wall, yaw_deg: 60}]", "within ±45 in line; or place it by `at`"),
+        ("[{type: wall, at: [1, 0], gap: 1}]", "either `at`, or `gap`"),
+        ("[{type: wall, at: [1, 0, 0]}]", "at: expected x and y"),
+        ("[{type: wall, at: [150, 0]}]", "at: 150 is outside .* write 1.5"),
+        ("[{type: wall, bottom: 0.1}]", "only a box, cylinder, ramp or mesh has a bottom"),
+        ("[{type: box, length: 1}]", "a box needs `width` and `height`"),
+        ("[{type: box, length: 1, width: 1, bottom: 0.4, height: 0.05}]", "that of the top"),
+        ("[{type: cylinder, height: 1}]", "needs `radius`"),
+        ("[{type: cylinder, height: 1, radius: 1, width: 1}]", "either `radius`, or"),
+        ("[{type: mesh}]", "needs `file`"),
+        ("[{type: chair, width: 0.05}]", "exceed its legs"),
+        ("[{type: stairs, tread: 0.2, length: 1}]", "exceed the 1.2 m of treads"),
+        ("[{type: wall}]\ngoal: {at: [1, 1], radius: 25}", "goal.radius"),
+        ("[{type: wall}]\nstart: {yaw_deg: 9}", "start.at: Field required"),
         ("[{height: 0.1}]", "type: Field required"),
         ("[chair]", "expected a list with lines such as"),
         ("[]", "not 0"),
-        (str([{"type": "wall"}] * (MAX_OBSTACLES + 1)), "1 to 100 obstacles, not 101"),
+        (str([{"type": "wall"}] * (MAX_OBSTACLES + 1)), "up to 2,000 obstacles, not 2,001"),
         ("[{type: wall}]\nversion: 2", "version"),
     ],
     ids=lambda text: text[:30],

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from lbf_sim.bumps import Touches
+from lbf_sim.course_file import Goal
 from lbf_sim.referee import HALT_LIMIT, STEADY, Referee, Truth, time_allowed
 from lbf_sim.report import SkillLog, make_report, verdict
-from lbf_sim.terrain import Obstacle
+from lbf_sim.terrain import Dimensions, Obstacle
 
 CHAIR = Obstacle("chair", 1.0, 0.0, 0.0, 0.4)
 WALL = Obstacle("wall", 1.0, 0.0, 0.0, 0.12)
@@ -22,8 +26,8 @@ POSTURES = {  # height, then twist about the spine and lean, in degrees
 class Puppet:
     """Moves a torso along straight lines, given in the first obstacle's own frame."""
 
-    def __init__(self, *obstacles, time_limit=None):
-        self.referee, self.frame = Referee(obstacles, time_limit), obstacles[0]
+    def __init__(self, *obstacles, time_limit=None, goal=None):
+        self.referee, self.frame = Referee(obstacles, time_limit, goal), obstacles[0]
         self.place, self.ticks = (-1.0, 0.0), 0
 
     def go(self, along=None, left=0.0, posture="upright", skill="walk", seconds=1, **others):
@@ -31,10 +35,11 @@ class Puppet:
         height, *angles = POSTURES[posture]
         attitude = Rotation.from_euler("zy", angles, degrees=True).as_matrix()
         force = others.pop("head_force", 0.0)
+        touches = others.pop("touches", None)
         for place in np.linspace(self.place, goal, round(50 * seconds)):
             self.ticks += 1
             truth = Truth(
-                self.ticks / 50, np.r_[self.frame.to_world(place), height], attitude, force
+                self.ticks / 50, np.r_[self.frame.to_world(place), height], attitude, force, touches
             )
             self.referee.observe(truth, skill, **others)
         self.place = goal
@@ -122,6 +127,61 @@ def test_head_contact_and_toppling_onto_the_hands_are_falls():
     assert Puppet(CHAIR).crawl(0.2, head_force=5.1).referee.falls == 1
     assert Puppet(CHAIR).go(head_force=6).referee.falls == 1
     assert Puppet(CHAIR).go(posture="fours", skill="walk").referee.falls == 1
+
+
+def test_with_a_goal_nothing_has_to_be_crossed_but_the_robot_must_stand_there():
+    robot = Puppet(WALL, goal=Goal(at=(3.0, 1.0), radius=0.25)).go(-0.2, 1).go(1.74, 1)
+    assert not robot.crawl(2, 1).referee.ending
+    assert robot.go(2, 1).referee.ending == "reached the goal"
+    assert robot.referee.finished and robot.cleared == [False]
+
+
+def test_a_goal_on_a_raised_floor_is_reached_by_standing_on_it():
+    floor = Obstacle("box", 1.0, 0.0, 0.0, 0.29, dimensions=Dimensions(1, 1), in_line=False)
+    robot = Puppet(floor, goal=Goal(at=(1.5, 0.0)))
+    assert not robot.go(0.5, skill="crawl", posture="upright", seconds=0.1).go().referee.finished
+    assert robot.go(posture="on top").referee.finished
+
+
+def test_with_no_goal_and_no_line_the_finish_is_past_everything():
+    robot = Puppet(replace(CHAIR, in_line=False)).go(0.89, 2)
+    assert not robot.referee.finished
+    assert robot.go(0.91, 2).referee.finished
+
+
+def touching(*newtons, instants=None):
+    """The wall's near face."""
+    points = np.tile([1.0, 0.1, 0.05], (len(newtons), 1))
+    return Touches(np.array(instants or [0] * len(newtons)), points, np.array(newtons))
+
+
+def test_a_bump_is_over_5_newtons_at_one_instant_and_counts_once():
+    def bumps(robot):
+        return make_report(robot.referee, SkillLog(), 1.0)["bumps"]
+
+    assert bumps(Puppet(WALL).go(touches=touching(3, 3, instants=[0, 1]))) == 0
+    robot = Puppet(WALL).go(touches=touching(3, 3), seconds=3)
+    assert bumps(robot) == 1
+    assert bumps(robot.go(seconds=2).go(touches=touching(9))) == 2
+
+
+def test_touching_what_the_robot_crosses_is_no_bump():
+    robot = Puppet(WALL).go(touches=touching(20)).go(seconds=11)
+    robot.crawl(-0.1, touches=touching(30)).crawl(0.1).crawl(0.2, touches=touching(30))
+    assert [(e.time, e.cause) for e in robot.referee.events] == [
+        (0.02, "20 N against obstacles[0] (wall)")
+    ]
+
+
+def test_the_report_says_when_where_and_why():
+    robot = Puppet(CHAIR).go(-0.5, halted="no depth").go(posture="supine", head_force=3)
+    report = make_report(robot.referee, SkillLog(), 1.0)
+    assert [tuple(event.values()) for event in report["events"]] == [
+        (0.02, "halt", [0, 0, 0.31], "no depth"),
+        (1.02, "fall", [0.5, 0, 0.11], "it tipped onto its back, in walk"),
+    ]
+    assert np.diff(report["path"], axis=0)[:, 0] == pytest.approx([0.2] * 9)
+    assert (report["path"][-1], report["head_newtons"]) == ([1.82, 0.5, 0, 0.11], 3)
 
 
 def test_a_long_halt_ends_the_run_and_the_verdict_says_why():

@@ -74,11 +74,11 @@ def test_an_emergency_stop_cuts_torque_and_latches():
     [(10, {1: 1, 11: 6, 16: 11, 21: 16}), (3.1, {1: 1, 33: 17, 49: 33, 66: 49})],
 )
 def test_frames_arrive_one_period_late_showing_the_moment_of_capture(rate, arrivals):
-    cameras = SimpleNamespace(calibration=(), capture=lambda qpos: (qpos, qpos), close=lambda: None)
+    cameras = SimpleNamespace(calibration=(), capture=lambda *poses: poses, close=lambda: None)
     frames = Frames(lambda: cameras, rate, blind=False)
     seen = {tick: frames.update(tick, tick) for tick in range(1, max(arrivals) + 1)}
     frames.close()
-    expected = {tick: (taken, (taken, taken)) for tick, taken in arrivals.items()}
+    expected = {tick: (taken, (taken, taken - 1 or None)) for tick, taken in arrivals.items()}
     assert {tick: frame for tick, frame in seen.items() if frame} == expected
 
 
