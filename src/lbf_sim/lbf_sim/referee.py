@@ -116,7 +116,7 @@ class Referee:
         self._events: list[Event] = []
         self.finished = False
         self.ending = ""  # why the run is over; empty while it is not
-        self._down = False
+        self._down = self._has_stood = False
         self._unsteady_at = 0.0
         self._busy_since: float | None = None
         self._driven = self._halted = 0.0  # s under autonomy; s of the present halt
@@ -173,9 +173,11 @@ class Referee:
         chest, side, spine = truth.attitude[2].tolist()  # the upward part of each axis
         xy, z = truth.position[:2], truth.position[2:]
         height = z[0] - self.ground.below(xy + FOOTING[None], z).min()
+        # A run may begin seated in an obstacle, such as a cart, which is not lying on the ground.
+        low = (height if self._has_stood else max(height, z[0])) < LYING_HEIGHT
         signs = {
             "the head hit something": truth.head_force > HEAD_FORCE,
-            "the torso came down to the ground": height < LYING_HEIGHT,
+            "the torso came down to the ground": low,
             "it tipped onto its back": chest > math.sin(TOPPLED),
             "it tipped onto its side": abs(side) > math.sin(TOPPLED),
             "it toppled": skill == WALK and spine < math.cos(TOPPLED),  # others may go on all fours
@@ -184,6 +186,7 @@ class Referee:
         if fallen or height < STANDING_HEIGHT or spine < UPRIGHT:
             self._unsteady_at = self.time
         standing = self.time - self._unsteady_at >= STEADY
+        self._has_stood |= standing
         if fallen and not self._down:
             self.falls += 1
             cause = f"{fallen}, in {skill or 'no skill'}"

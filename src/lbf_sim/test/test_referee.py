@@ -122,6 +122,12 @@ def test_height_counts_from_the_ground_under_the_robot():
     assert kneeling.go(head_force=6).referee.falls == 1
 
 
+def test_beginning_seated_on_an_obstacle_is_no_fall():
+    seated = Puppet(Obstacle("platform", 1.0, 0.0, 0.0, 0.12))
+    seated.place = (0.3, 0.0)
+    assert seated.go(posture="low", skill="").referee.falls == 0
+
+
 def test_head_contact_and_toppling_onto_the_hands_are_falls():
     assert Puppet(CHAIR).crawl(0.2, head_force=4.9).referee.falls == 0
     assert Puppet(CHAIR).crawl(0.2, head_force=5.1).referee.falls == 1
