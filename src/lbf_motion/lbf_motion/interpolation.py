@@ -44,12 +44,22 @@ def interpolate(skill: Skill, posed: Sequence[Posed] = ()) -> Motion:
         rows = np.arange(len(qpos)) + ticks
         return np.asarray(rows % len(qpos) if skill.gait else np.minimum(rows, len(qpos) - 1))
 
+    stride = _stride(qpos, solver)[ahead(1)] if skill.gait else None
+    return motion_through(qpos, qpos[ahead(LEAD_TICKS), 7:], stride, solver)
+
+
+def motion_through(
+    qpos: Array, commands: Array, stride: Array | None = None, solver: Solver | None = None
+) -> Motion:
+    """With the speeds and places that these states imply. Given a `stride`, they are a cycle."""
+    solver, following = solver or Solver(), np.roll(qpos, -1, axis=0)
+    if stride is None:
+        following[-1], stride = qpos[-1], np.zeros((len(qpos), 3, len(JOINTS)))
     qvel = np.zeros((len(qpos), solver.model.nv))
-    for velocity, now, then in zip(qvel, qpos, qpos[ahead(1)], strict=True):
+    for velocity, now, then in zip(qvel, qpos, following, strict=True):
         mujoco.mj_differentiatePos(solver.model, velocity, TICK, now, then)
-    stride = _stride(qpos, solver) if skill.gait else np.zeros((len(qpos), 3, len(JOINTS)))
     soles, centre = _soles(qpos, solver), np.array([solver.centre(q) for q in qpos])
-    return Motion(qpos[ahead(LEAD_TICKS), 7:], qpos, qvel, soles, centre, stride[ahead(1)])
+    return Motion(commands, qpos, qvel, soles, centre, stride)
 
 
 def heading_for(skill: Skill, seconds: Array | float) -> Array:
