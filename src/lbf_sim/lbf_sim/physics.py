@@ -4,17 +4,21 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated, TypeVar
 
 import mujoco
 import numpy as np
+from pydantic import AfterValidator, Field
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
+from lbf_common.files import Section
 from lbf_description.mjcf import robot_mjcf
 from lbf_description.robot import EFFECTORS, JOINTS, Robot
 from lbf_description.servos import ServoBank
 from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.terrain import Box, add_terrain
+from lbf_skills.skill import rising
 
 FAST_STEP = 0.01  # s; training and repair
 FINE_STEP = 0.002  # s; the bridge and evaluation
@@ -23,6 +27,28 @@ TOUCHES = 24  # the strongest contacts, which are reported one by one
 SLIPPERY = 0.5  # friction
 MAT_GIVE = 0.055  # MuJoCo's usual impedance of 0.95, at a friction of 0.8
 MAT_LOAD = 0.366  # m/s², measured: a standing foot's depth times the contact's stiffness
+
+
+Number = TypeVar("Number")
+Between = Annotated[tuple[Number, Number], AfterValidator(rising)]
+Factor = Annotated[float, Field(ge=0.5, le=2)]
+
+
+class Spread(Section):
+    """The ranges from which a `Variation` is drawn."""
+
+    friction: Between[Annotated[float, Field(ge=0.05, le=2)]] = (0.5, 1.1)
+    gain: Between[Factor] = (0.85, 1.15)
+    strength: Between[Annotated[float, Field(gt=0, le=1)]] = (0.9, 1.0)  # never above the real one
+    drag: Between[Factor] = (0.85, 1.15)
+    losses: Between[Factor] = (0.8, 1.2)
+    mass: Between[Factor] = (0.95, 1.05)
+    payload: Between[Annotated[float, Field(ge=-0.3, le=2)]] = (-0.1, 0.15)
+    payload_shift: Between[Annotated[float, Field(ge=-0.1, le=0.1)]] = (-0.005, 0.005)
+    backlash: Between[Annotated[float, Field(ge=0, le=0.2)]] = (0.004, 0.02)
+
+
+USUAL_SPREAD = Spread()
 
 
 @dataclass(frozen=True)
@@ -45,19 +71,21 @@ class Variation:
     yaw_drift: float = 0.0  # rad/s
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, conditions: Conditions = USUAL) -> "Variation":
+    def draw(
+        cls, rng: np.random.Generator, conditions: Conditions = USUAL, spread: Spread = USUAL_SPREAD
+    ) -> "Variation":
         """Conditions take nothing from `rng`'s stream, so all else stays as the seed has it."""
         n = len(JOINTS)
         usual = cls(
-            friction=rng.uniform(0.5, 1.1),
-            gain=rng.uniform(0.85, 1.15, n),
-            strength=rng.uniform(0.9, 1.0, n),  # never stronger than the real servo
-            drag=rng.uniform(0.85, 1.15, n),
-            losses=rng.uniform(0.8, 1.2),
-            mass=rng.uniform(0.95, 1.05),
-            payload=rng.uniform(-0.1, 0.15),
-            payload_shift=rng.uniform(-0.005, 0.005, 3),
-            backlash=rng.uniform(0.004, 0.02, n),
+            friction=rng.uniform(*spread.friction),
+            gain=rng.uniform(*spread.gain, n),
+            strength=rng.uniform(*spread.strength, n),
+            drag=rng.uniform(*spread.drag, n),
+            losses=rng.uniform(*spread.losses),
+            mass=rng.uniform(*spread.mass),
+            payload=rng.uniform(*spread.payload),
+            payload_shift=rng.uniform(*spread.payload_shift, 3),
+            backlash=rng.uniform(*spread.backlash, n),
         )
         return usual if conditions == USUAL else usual.under(conditions, rng.spawn(1)[0])
 
