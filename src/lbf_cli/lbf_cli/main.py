@@ -31,6 +31,7 @@ VERBS = {
     "doctor": "check a robot's devices and files, without moving it",
     "engine": "build a stereo network's TensorRT engine",
     "emulate": "serve an emulated robot's devices, for the driver to open",
+    "python": "run a script of yours, with lbf and its libraries importable",
     "bench": "measure the speed figures",
     "test": "check style and types, and run the tests",
 }

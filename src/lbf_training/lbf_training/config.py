@@ -19,6 +19,7 @@ from pydantic import (
 from lbf_common.errors import InputError
 from lbf_common.files import Section, validate
 from lbf_sim.conditions import Conditions
+from lbf_sim.physics import Spread
 from lbf_skills.registry import Registry
 from lbf_skills.skill import JointGroup, rising
 from lbf_training import terms
@@ -88,6 +89,7 @@ def _terminations(given: dict[str, Parameters]) -> dict[str, Parameters]:
 
 class Randomisation(Section):
     enabled: bool = True  # false trains on one nominal robot and obstacle
+    robot: Spread = Spread()
     # The fast model lacks the gearbox's stiffening under load, so it trains on stiffer servos too.
     stiffening: PositiveRange = (1.0, 1.5)
     delay_ticks: Annotated[tuple[Delay, Delay], AfterValidator(rising)] = (0.3, 1.5)

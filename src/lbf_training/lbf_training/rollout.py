@@ -43,7 +43,7 @@ def random_fleet(
     members, conditions = [], Conditions.parse(randomisation.conditions)
     for i in range(size):
         afflicted = i < randomisation.conditions_share * size
-        variation = Variation.draw(rng, conditions if afflicted else USUAL)
+        variation = Variation.draw(rng, conditions if afflicted else USUAL, randomisation.robot)
         if not (fine or randomisation.enabled):
             members.append(Member(load_robot(), terrains[i] if terrains else terrain(skill, None)))
             continue

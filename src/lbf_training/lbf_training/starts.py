@@ -53,6 +53,12 @@ class Handovers(NamedTuple):
     states: States | None  # None while there are no such skills
     terrains: Sequence[Sequence[Box]] = ()  # for each state, if the skill begins midway
 
+    def shuffled(self, rng: np.random.Generator) -> "Handovers":
+        if not (self.states and self.terrains):  # otherwise any robot may begin from any of them
+            return self
+        rows = rng.permutation(len(self.terrains))
+        return Handovers(self.states.pick(rows), [self.terrains[row] for row in rows.tolist()])
+
 
 def handovers(
     catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator

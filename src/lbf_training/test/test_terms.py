@@ -107,6 +107,7 @@ def test_settings_change_only_what_they_name():
         ("terrain=moon", "unknown terrain term 'moon'"),
         ("randomisation.push_newtons=[3,1]", "smaller number first"),
         ("randomisation.conditions=dealy=2", "did you mean 'delay'"),
+        ("randomisation.robot.strength=[1,1.2]", r"strength\[1\]: .*less than or equal to 1"),
         ("actions.joints=[leg,leg]", "twice"),
     ],
 )
@@ -134,8 +135,10 @@ def test_settings_reach_the_robots():
         "randomisation={push_newtons: [2, 2], push_every_ticks: 1, conditions: 'payload=0.3'}",
         "rewards.survival=50",
         "resets.ticks=2",
+        "randomisation.conditions_share=0.5",
+        "randomisation.robot.payload=[0.1, 0.1]",
     )
-    assert [member.variation.payload for member in env.fleet.members] == [0.3] * 4
+    assert [member.variation.payload for member in env.fleet.members] == [0.3, 0.3, 0.1, 0.1]
     for timed_out in (False, True):
         env.observe()
         outcome = env.step(env.action)
