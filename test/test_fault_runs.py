@@ -31,6 +31,7 @@ def test_every_passing_fault_is_ridden_through_walking_and_on_the_wall():
     "job",
     [
         {"situation": "before_wall", "kind": "ctrl_c"},
+        {"situation": "wall", "kind": "ctrl_c"},
         {"situation": "standing", "kind": "servo_silent", "servo": 7},
         {"situation": "walking", "kind": "policy_late"},
         {"situation": "crawling", "kind": "imu_frozen"},

@@ -15,7 +15,7 @@ from lbf_common.errors import InputError
 from lbf_common.modes import FOLLOWING, STOPPING_SECONDS, Mode
 from lbf_description.robot import JOINTS, RATE_HZ, Robot, in_joint_order
 from lbf_driver.imu import Imu, ImuError, Sample
-from lbf_driver.lowering import Lowering
+from lbf_driver.lowering import Lowering, Posture
 from lbf_driver.passing import KINDS, PassingFaults
 from lbf_driver.servos import IDS, JumpError, ServoError, Servos
 from lbf_skills.control import MAX_JOINT_STEP
@@ -41,7 +41,7 @@ class Driver:
     ) -> None:
         self._robot, self.servos, self._imu, self._zeros = robot, servos, imu, zeros
         self._watchdog, self._patience = timeout + WATCHDOG_MARGIN, round(timeout * RATE_HZ)
-        self._lowering = Lowering()
+        self._lowering = Lowering(robot)
         self._way_down: Iterator[Array] = iter(())
         self._ticks = self._mode_ticks = 0
         self._asked: dict[int, int] = {}  # the ticks of recent readings, by stamp
@@ -52,7 +52,7 @@ class Driver:
         self.mode, self.fault, self.latched = Mode.LIMP, "", False
         self.passing = PassingFaults(self._patience)
         self.limited = 0  # commands that were cut back in range or in step
-        self.at_rest = False  # what the policy says of itself
+        self.posture = Posture()
         self.blind = ""  # why the last tick gave no reading
 
         servos.configure()
@@ -135,7 +135,7 @@ class Driver:
     def stop(self, reason: str) -> None:
         """Let the running skill end, lower the robot, and go soft."""
         if self.mode is Mode.ON:
-            self.fault, self.at_rest = reason, False
+            self.fault, self.posture = reason, Posture()  # until the policy says so again
             self._enter(Mode.STOPPING)
 
     def fail(self, reason: str) -> None:
@@ -205,10 +205,13 @@ class Driver:
         return reaches
 
     def _advance(self) -> None:
-        stopped = self.mode is Mode.STOPPING and (self.at_rest or self._mode_ticks > STOPPING_TICKS)
+        over = self.posture.at_rest or self._mode_ticks > STOPPING_TICKS
+        stopped = self.mode is Mode.STOPPING and over
         if stopped or (self.mode is Mode.HOLDING and not self._follow_forecast()):
             stuck = [JOINTS[j] for j in np.flatnonzero(self.servos.joints_of(self.servos.stuck))]
-            self._way_down = self._lowering.targets(self._goal, self._joints, self._gravity, stuck)
+            self._way_down = self._lowering.targets(
+                self._goal, self._joints, self._gravity, stuck, self.posture
+            )
             self._enter(Mode.LOWERING)
         if self.mode is Mode.LOWERING:
             if (targets := next(self._way_down, None)) is None:

@@ -31,6 +31,7 @@ from lbf_common.node import (
 from lbf_description.robot import JOINTS, TICK, load_robot
 from lbf_driver.devices import check_latency, open_imu, open_servos
 from lbf_driver.driver import Driver, Reading
+from lbf_driver.lowering import Posture
 from lbf_driver.settings import Devices
 from lbf_driver.zeros import read_zeros
 from lbf_interfaces.msg import JointForecast, PolicyState
@@ -169,7 +170,8 @@ class DriverNode(LbfNode):
         self.driver.forecast(to_nanoseconds(forecast.header.stamp), forecast.positions)
 
     def _on_policy(self, state: PolicyState) -> None:
-        self.driver.at_rest = state.still and state.status != state.RUNNING
+        at_rest = state.still and state.status != state.RUNNING
+        self.driver.posture = Posture(at_rest, state.room_ahead)
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> Any:
         try:

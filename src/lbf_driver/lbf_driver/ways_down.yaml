@@ -20,7 +20,7 @@ ways:
         joints: {hip_pitch: -0.39, knee: 0.05, ankle_pitch: -0.37, hip_roll: 0.41, hip_yaw: 0.02,
                  shoulder_pitch: -0.72, shoulder_roll: 0.25, elbow_roll: -1.02, wrist_pitch: -1.22,
                  neck_pitch: 1.24}
-  # It folds at the hips, and sits down with straight legs.
+  # It tips back onto its hands, and folds at the hips to keep its head up.
   - upright: true
     stuck: knee
     moves:
@@ -37,7 +37,7 @@ ways:
         joints: {hip_pitch: -1.68, knee: 0.44, ankle_pitch: 0.05, hip_roll: 0.3, hip_yaw: 0.05,
                  shoulder_pitch: 0.33, shoulder_roll: 1.02, elbow_roll: -0.61, wrist_pitch: -1.01,
                  neck_pitch: 0.65}
-  # It sits down over its heels.
+  # It squats without the ankles, and sits back.
   - upright: true
     stuck: ankle_pitch
     moves:
@@ -54,38 +54,38 @@ ways:
         joints: {hip_pitch: -2.14, knee: 0.1, ankle_pitch: -0.22, hip_roll: 0.58, hip_yaw: -0.04,
                  shoulder_pitch: -0.15, shoulder_roll: 0.15, elbow_roll: -0.35, wrist_pitch: -0.81,
                  neck_pitch: 0.68}
-  # Squat, reach back, sit, and slump forward over the legs, where the head touches nothing.
+  # Squat, reach back, sit onto the hands, and lie back.
   - upright: true
     moves:
-      - &plant  # both feet, in a slight crouch, which ends a stride
-        seconds: 0.16
-        joints: {hip_pitch: -0.32, knee: 0.62, ankle_pitch: -0.35, hip_roll: 0.05, hip_yaw: 0,
-                 ankle_roll: -0.05}
-      - seconds: 1.49
-        joints: {hip_pitch: -1.36, knee: 1.84, ankle_pitch: -0.72, hip_roll: -0.01, hip_yaw: 0.34,
-                 shoulder_pitch: 1.21, shoulder_roll: -0.33, elbow_roll: -0.49, wrist_pitch: -0.85,
+      - seconds: 0.14  # plant both feet in a slight crouch, which ends a stride
+        only_if_moving: true
+        joints: {hip_pitch: -0.25, knee: 0.66, ankle_pitch: -0.43, hip_roll: 0.07, hip_yaw: 0,
+                 ankle_roll: -0.07, shoulder_pitch: 0.46, shoulder_roll: 0.49, neck_pitch: 0.76}
+      - seconds: 1.48
+        joints: {hip_pitch: -1.56, knee: 1.81, ankle_pitch: -0.81, hip_roll: 0.02, hip_yaw: 0.28,
+                 shoulder_pitch: 1.1, shoulder_roll: -0.26, elbow_roll: -0.41, wrist_pitch: -0.62,
                  neck_pitch: 0.29, neck_yaw: 0, waist_yaw: 0, waist_roll: 0, ankle_roll: 0,
                  shoulder_yaw: 1.57, elbow_yaw: -1.57, wrist_roll: 0}
-      - seconds: 1.32
-        joints: {hip_pitch: -1.54, knee: 2.05, ankle_pitch: 0.16, hip_roll: 0.33, hip_yaw: -0.19,
-                 shoulder_pitch: 0.9, shoulder_roll: 0.05, elbow_roll: -0.04, wrist_pitch: -1.71,
-                 neck_pitch: 0.97}
-      - seconds: 1.47
-        joints: {hip_pitch: -1.68, knee: 0.44, ankle_pitch: -0.24, hip_roll: 0.33, hip_yaw: 0.04,
-                 shoulder_pitch: 0.17, shoulder_roll: 0.06, elbow_roll: -0.36, wrist_pitch: -1.06,
-                 neck_pitch: 0.21}
+      - seconds: 1.26
+        joints: {hip_pitch: -2.31, knee: 2, ankle_pitch: 0, hip_roll: 0.46, hip_yaw: -0.17,
+                 shoulder_pitch: 0.61, shoulder_roll: -0.04, elbow_roll: 0.01, wrist_pitch: -1.56,
+                 neck_pitch: 1.19}
+      - seconds: 1.48
+        joints: {hip_pitch: -1.55, knee: 0.39, ankle_pitch: -0.1, hip_roll: 0.37, hip_yaw: 0.48,
+                 shoulder_pitch: 0.16, shoulder_roll: 0.16, elbow_roll: -0.4, wrist_pitch: -0.55,
+                 neck_pitch: 0.14}
   # From all fours: sink onto the knees and elbows, then onto the chest.
   - upright: false
     moves:
-      - seconds: 0.45
-        joints: {hip_pitch: -2.31, knee: 2.07, ankle_pitch: -1.36, hip_roll: 0.46, hip_yaw: -0.12,
-                 shoulder_pitch: -1.03, shoulder_roll: 0.08, elbow_roll: -1.24, wrist_pitch: 0.17,
-                 neck_pitch: -0.4, neck_yaw: 0}
-      - seconds: 1.39
-        joints: {hip_pitch: -2.14, knee: 1.98, ankle_pitch: -0.98, hip_roll: 0.07, hip_yaw: -0.3,
-                 shoulder_pitch: -1.71, shoulder_roll: 0.04, elbow_roll: -1.56, wrist_pitch: 0.05,
-                 neck_pitch: -0.07}
-      - seconds: 1.09
-        joints: {hip_pitch: -1.27, knee: 1.8, ankle_pitch: -0.4, hip_roll: 0.48, hip_yaw: -0.26,
-                 shoulder_pitch: -1.5, shoulder_roll: 0.02, elbow_roll: -1.86, wrist_pitch: 1.05,
-                 neck_pitch: 0.17}
+      - seconds: 0.48
+        joints: {hip_pitch: -2.24, knee: 2.05, ankle_pitch: -1.39, hip_roll: 0.42, hip_yaw: -0.17,
+                 shoulder_pitch: -1.12, shoulder_roll: 0.12, elbow_roll: -1.26, wrist_pitch: 0.27,
+                 neck_pitch: -0.53, neck_yaw: 0}
+      - seconds: 1.48
+        joints: {hip_pitch: -2.03, knee: 2.05, ankle_pitch: -1.28, hip_roll: 0.24, hip_yaw: -0.28,
+                 shoulder_pitch: -1.69, shoulder_roll: 0.06, elbow_roll: -1.68, wrist_pitch: 0,
+                 neck_pitch: -0.27}
+      - seconds: 1.14
+        joints: {hip_pitch: -1.38, knee: 1.97, ankle_pitch: -0.37, hip_roll: 0.54, hip_yaw: -0.19,
+                 shoulder_pitch: -1.67, shoulder_roll: -0.16, elbow_roll: -1.89, wrist_pitch: 1.03,
+                 neck_pitch: -0.38}

@@ -6,6 +6,7 @@ import pytest
 from lbf_common.errors import InputError
 from lbf_common.modes import Mode
 from lbf_description.robot import JOINTS
+from lbf_driver.lowering import Posture
 from lbf_skills.control import MAX_JOINT_STEP
 from lbf_skills.poses import load_poses
 
@@ -108,10 +109,18 @@ def test_heat_and_a_low_supply_let_the_skill_end_and_lower_the_robot(
     bench.run(70, bench.robot.home + 0.05)
     assert bench.driver.mode is Mode.STOPPING and reason in bench.driver.fault
     assert bench.joints == pytest.approx(bench.robot.home + 0.05, abs=2e-3)
-    bench.driver.at_rest = True
+    bench.driver.posture = Posture(at_rest=True)
     assert_sits_down_then_goes_soft(bench)
     with pytest.raises(InputError, match=reason.split()[-1]):
         bench.driver.enable()
+
+
+@pytest.mark.parametrize("room_ahead", [True, False])
+def test_it_goes_down_forwards_only_where_there_is_room(bench, room_ahead):
+    bench.start().enable().driver.stop("asked to")
+    bench.driver.posture = Posture(at_rest=True, room_ahead=room_ahead)
+    shoulder = bench.run(110)[-1].joints[JOINTS.index("left_shoulder_pitch")]
+    assert (shoulder < 0) == room_ahead  # the arms reach forwards
 
 
 def test_heat_is_watched_while_a_skill_ends(bench):
@@ -135,7 +144,7 @@ def test_with_a_stuck_knee_it_takes_another_way_down(bench):
         bench.show()
         (bench.start() if not ways else bench).run(1)
         bench.enable().servos[silent].silent = True
-        bench.run_until(Mode.STOPPING).driver.at_rest = True
+        bench.run_until(Mode.STOPPING).driver.posture = Posture(at_rest=True)
         ways.append(bench.run(40)[-1].joints)
         bench.servos[silent].silent = False
         bench.run_until(Mode.LIMP)

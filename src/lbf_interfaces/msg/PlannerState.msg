@@ -11,6 +11,7 @@ string[] skills
 float32[] scores               # smoothed, one per skill
 string proposal                # while not autonomous: the skill that it would choose, if any
 bool in_place                  # that skill may start from here; if not, `reason` says why
+float32 free                   # m ahead of the torso that it has seen to be free
 string cramped                 # while not autonomous: what is in the way of getting down or up
 
 # What the policy follows from the next tick while `autonomous`. The same values go out on

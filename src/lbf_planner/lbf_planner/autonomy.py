@@ -25,6 +25,11 @@ class Autonomy:
     def selector(self) -> Selector:
         return self.planner.selector if self.planner and self.on else self._shadow.selector
 
+    def free(self, body: Body) -> float:
+        """Metres ahead that are known to be."""
+        watcher = self.planner if self.planner and self.on else self._shadow
+        return watcher.surroundings.free(body.place)
+
     def switch(self, on: bool) -> None:
         if on:
             self.planner = self.planner or Planner(self._catalogue, self._settings)

@@ -129,7 +129,7 @@ class PlannerNode(LbfNode):
         proposal = Proposal() if autonomy.on else autonomy.watch(body, others_goal)
         self._known_goal, planner = report.goal, autonomy.planner
         state.proposal, state.in_place = proposal.skill, proposal.in_place
-        state.cramped = proposal.cramped
+        state.cramped, state.free = proposal.cramped, autonomy.free(body)
         if not (planner and autonomy.on) or report.held:
             state.skill, state.reason, state.halted = report.skill, proposal.advice or "manual", ""
             state.velocity = Twist()

@@ -28,7 +28,7 @@ class Planner:
         self.skill = ""  # in control, or about to be
         self.reason = ""  # for the last switch
         self.gaze = (0.0, 0.0)
-        self._falls, self._surroundings = FallDetector(settings), Surroundings()
+        self._falls, self.surroundings = FallDetector(settings), Surroundings()
         self._course: Place | None = None
         self._travel: Travel | Crossing | None = None  # while a gait runs
         self._travel_began = 0.0
@@ -57,7 +57,7 @@ class Planner:
         # Facing back, it sees the obstacle that it has just come down from.
         onward = [e for e in frame.edges if abs(course.offset_of(e.place)[2]) < ONWARDS]
         onward *= not self._fell_at
-        self._surroundings.see(replace(frame, edges=tuple(onward)))
+        self.surroundings.see(replace(frame, edges=tuple(onward)))
         travel.see(frame)
         choice = self.selector.select(frame.scores, self._wanted)
         if choice in self._catalogue and self._first_step(choice):
@@ -65,25 +65,25 @@ class Planner:
 
     def wait(self, body: Body) -> None:
         """In place of `tick` while it is paused: keep track, and decide nothing."""
-        self._surroundings.move(body.time, body.place)
+        self.surroundings.move(body.time, body.place)
         if isinstance(self._travel, Crossing):
             self._travel.feel(body)
 
     def memory(self) -> Memory:
-        return Memory(deepcopy(self._surroundings), self._wanted, self.skill, self._promised)
+        return Memory(deepcopy(self.surroundings), self._wanted, self.skill, self._promised)
 
     def tick(self, body: Body) -> Decision:
         self._course = self._course or body.place
-        self._surroundings.move(body.time, body.place)
+        self.surroundings.move(body.time, body.place)
         if self.given_up:
             return Decision(halted=self.given_up)
         if self._falls.fallen(body, self._frame) and not self._down:
             self._down, self._travel, self._waiting = True, None, False
             self._setback(body)
-            self._upright_at = self._surroundings.place_at(body.time - BEFORE_A_FALL)
+            self._upright_at = self.surroundings.place_at(body.time - BEFORE_A_FALL)
         if self._upright_at and body.still:
             back = -unseen_slide(self._upright_at, body.place)
-            self._surroundings.shift(back)
+            self.surroundings.shift(back)
             self._course = self._course.shifted(back)
             self._fell_at, self._upright_at = (
                 (self._fell_at or self._upright_at).shifted(back),
@@ -124,13 +124,13 @@ class Planner:
         if skill.gait:
             return None  # it has only begun
         if skill.kind == "recovery":
-            self._surroundings.forget()  # odometry means little through a fall
+            self.surroundings.forget()  # odometry means little through a fall
         elif skill.kind == "terrain" and skill.entry:
             if skill.end != skill.start:
                 self.on_top = skill.entry.edge == "near"
-                self._surroundings.forget()
+                self.surroundings.forget()
             elif skill.entry.edge == "near" and self._edge:
-                self._surroundings.leave_behind(self._edge)
+                self.surroundings.leave_behind(self._edge)
         promised, self._promised = self._promised, ""
         return promised or skill.then
 
@@ -151,7 +151,7 @@ class Planner:
         if ways_out and not self._down:
             return self._choose_way_out(body, ways_out)
         state = f"has fallen ({body.pose})" if self._down else f"is {body.pose}"
-        place = why_not_get_up(self._surroundings.edges(body.place), body.place)
+        place = why_not_get_up(self.surroundings.edges(body.place), body.place)
         if place := "on or off an obstacle" if self.on_top else place:
             return self._give_up(f"the robot {state} {place}, where getting up is not safe")
         if recovery := self._catalogue.starting_in(body.pose, "recovery"):
@@ -182,7 +182,7 @@ class Planner:
             axis = self._edge.place if self._edge else body.place
             self._travel, self.on_top = Crossing(body.skill, skill, axis), True
         else:
-            self._travel = Travel(skill, self._surroundings, self._settings, self.on_top)
+            self._travel = Travel(skill, self.surroundings, self._settings, self.on_top)
         self._travel_began, self._stranded_since, self.gaze = body.time, math.inf, skill.gait.gaze
         self.skill = self._wanted = body.skill
         self.selector.forget()
@@ -194,7 +194,7 @@ class Planner:
             return decision
         assert skill.gait
         self.on_top = skill.gait.until != "floor"
-        self._surroundings.forget()
+        self.surroundings.forget()
         if skill.then:
             return self._start(skill.then, f"it felt the {skill.gait.until}")
         return self._get_going(body)

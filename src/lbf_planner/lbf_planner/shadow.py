@@ -38,7 +38,7 @@ class Shadow:
     ) -> None:
         self._catalogue, self._settings = catalogue, settings
         memory = memory or Memory(Surroundings())
-        self.selector, self._surroundings = Selector(settings), memory.surroundings
+        self.selector, self.surroundings = Selector(settings), memory.surroundings
         self._choice, self._seen = memory.choice, -math.inf
         self._fitted = memory.skill, memory.promised
         self._busy = True  # with a one-shot skill, or not told of the robot yet
@@ -46,15 +46,15 @@ class Shadow:
 
     def see(self, frame: Frame) -> None:
         if frame.scores and not self._busy:
-            self._surroundings.see(frame)
+            self.surroundings.see(frame)
             choice, self._seen = self.selector.select(frame.scores, self._choice), frame.time
             if not (self._underfoot and choice in self._catalogue and self._catalogue[choice].gait):
                 self._choice = choice
 
     def tick(self, body: Body) -> Proposal:
-        self._surroundings.move(body.time, body.place)
+        self.surroundings.move(body.time, body.place)
         self._busy, self._underfoot = body.goal == "running", False
-        edges = self._surroundings.edges(body.place)
+        edges = self.surroundings.edges(body.place)
         return self._propose(body, edges)._replace(cramped=self._cramped(body, edges))
 
     def _propose(self, body: Body, edges: Edges) -> Proposal:
@@ -100,7 +100,7 @@ class Shadow:
     def _cramped(self, body: Body, edges: Edges) -> str:
         """Only what has been seen counts."""
         if body.pose == "standing":
-            free = self._surroundings.free(body.place) if self._surroundings.blocked else math.inf
+            free = self.surroundings.free(body.place) if self.surroundings.blocked else math.inf
             solid = [d for d, e in edges if d > 0 and not e.overhead]
             if (nearest := min([free, *solid])) < ROOM_FOR_HANDS:
                 return f"something is {max(nearest, 0):.2f} m ahead"

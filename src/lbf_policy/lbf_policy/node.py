@@ -39,6 +39,7 @@ from lbf_policy.executor import Executor, Goal
 from lbf_policy.forecast import HORIZON
 from lbf_policy.odometry import Odometry
 from lbf_policy.readings import Readings
+from lbf_policy.room import RoomAhead
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import NECK
 from lbf_skills.sensed import Sensed
@@ -74,9 +75,9 @@ class PolicyNode(LbfNode):
         )
         self.declare("command_timeout", 0.3, "Seconds until a velocity expires.", (0.05, 1.0))
         robot = load_robot(variant)
-        catalogue = load_catalogue(folder)
+        self._catalogue = catalogue = load_catalogue(folder)
         self.skills, self._arbiter = Executor(robot, catalogue), Arbiter(catalogue)
-        self._odometry, self._sensors = Odometry(robot), Readings()
+        self._odometry, self._sensors, self._room = Odometry(robot), Readings(), RoomAhead()
 
         self._timeline = Timeline()  # of the ticks answered
         self._ticks = 0
@@ -84,7 +85,7 @@ class PolicyNode(LbfNode):
         self._readings: tuple[JointState, Imu] | None = None  # waiting for the planner
         self._answers: tuple[Any, ...] = ()
         self._commands = JointState(name=JOINTS)
-        self._plan = PlannerState()
+        self._plan, self._plan_is_new = PlannerState(), False
         self._mode = ""  # the driver's; empty if there is none
         self._heard_at, self._leaving_at = 0.0, math.inf  # wall seconds
         self._requests: list[_Request] = []
@@ -130,6 +131,7 @@ class PolicyNode(LbfNode):
 
     def _on_plan(self, plan: PlannerState) -> None:
         self._plan, said = plan, self._timeline.time_of(to_nanoseconds(plan.header.stamp))
+        self._plan_is_new = True
         # One that was kept for late joiners may be from before the clock stepped back.
         wish = Wish(said, _velocity(plan.velocity), np.array(plan.gaze))
         wish = wish if said <= self._timeline.now else Wish()
@@ -219,7 +221,10 @@ class PolicyNode(LbfNode):
 
     def _reports(self, imu: Imu, sensed: Sensed) -> tuple[Any, ...]:
         executor, goal = self.skills, self._latest.goal
+        skill, seen = self._catalogue.get(executor.skill), self._plan.free * self._plan_is_new
+        self._plan_is_new = False
         state = PolicyState(
+            room_ahead=self._room.update(self._odometry.position, sensed.attitude[0], skill, seen),
             skill=executor.skill,
             progress=executor.progress,
             goal=to_stamp(self._latest.stamp),
