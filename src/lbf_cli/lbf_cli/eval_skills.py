@@ -79,7 +79,8 @@ def circumstances(args: Namespace) -> dict[str, Any]:
 def _config(skill: "Skill", conditions: str, settings: Sequence[str]) -> "RolloutConfig":
     from lbf_training.defaults import trial_config
 
-    return trial_config(skill, {"randomisation.conditions": conditions} | parse_overrides(settings))
+    given = [f"randomisation.conditions={conditions}"] if conditions else []
+    return trial_config(skill, parse_overrides([*given, *settings]))
 
 
 def chosen_policies(

@@ -145,8 +145,9 @@ class Skill(Section):
     def _consistent(self) -> "Skill":
         if bool(self.keyframes) == bool(self.turn):
             raise ValueError("give either `keyframes` or `turn`")
-        if (self.kind == "gait") != bool(self.gait and not self.gait.until):
-            raise ValueError("a `gait` section with no `until` goes with `kind: gait`, and only so")
+        free = bool(self.gait and not self.gait.until)
+        if free != (self.kind == "gait") and not (free and self.kind == "manual"):
+            raise ValueError("a `gait` section with no `until` goes with `kind: gait` or `manual`")
         if self.gait and not (self.terrain if self.gait.until else self.gait.stop_distance):
             raise ValueError("a gait needs a `stop_distance`, or else `until` and a `terrain`")
         if self.gait and self.start != self.end:

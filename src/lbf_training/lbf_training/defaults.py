@@ -107,7 +107,7 @@ def flattened(config: Mapping[str, Any], within: str = "") -> dict[str, Any]:
 
 def _of_skill(skill: Skill) -> dict[str, Any]:
     if skill.gait:
-        layers = [GAIT, CROSSING] if skill.kind != "gait" else [GAIT]
+        layers = [GAIT, CROSSING] if skill.gait.until else [GAIT]
     else:
         by_kind = {"terrain": ON_AN_OBSTACLE, "recovery": RECOVERY}
         layers = [ONE_SHOT, by_kind.get(skill.kind, {})]

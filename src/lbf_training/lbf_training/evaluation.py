@@ -16,6 +16,8 @@ from lbf_training.terms.resets import END_HOLD_TICKS
 
 GAIT_TICKS, STOP_TICKS = 300, 55  # of random commands, and then to come to rest
 CROSSING_TICKS = 900  # at most
+PAST_END = 0.05  # m beyond rough ground at which a gait is told to stop
+PATIENCE = 1.5  # times as long as rough ground would take at cruising speed
 SPEED_TOLERANCE = (0.05, 0.25)  # m/s and rad/s of mean error against the commands
 ASTRAY, ASKEW = 0.15, 0.5  # m and rad from where a terrain skill should end
 AT_REST = 0.1  # m/s
@@ -54,10 +56,10 @@ def run_trials(rollout: Rollout, starts: States, network: Network | None) -> Tri
     success &= np.linalg.norm(fleet.qvel[:, :3], axis=1) < AT_REST
     if skill.kind != "recovery":
         success &= forces[:, 1] <= HEAD_FORCE
-    if skill.kind == "gait":
-        success &= (speed_error < SPEED_TOLERANCE[0]) & (turn_error < SPEED_TOLERANCE[1])
-    elif skill.kind == "terrain":
+    if skill.kind == "terrain" or isinstance(rollout.command_sampler, CrossingSampler):
         success &= _in_place(rollout)
+    elif skill.gait:
+        success &= (speed_error < SPEED_TOLERANCE[0]) & (turn_error < SPEED_TOLERANCE[1])
     return Trials(success, speed_error, turn_error, forces[:, 0], at_limit.max(axis=1))
 
 
@@ -75,6 +77,14 @@ def trial_ticks(rollout: Rollout) -> Iterator[int]:
             sense.feel(rollout.felt_rise())
             if sense.arrived.all():
                 break
+    elif isinstance(sampler := rollout.command_sampler, CrossingSampler):
+        # It feels no end, so it is stopped as an operator would stop it.
+        seconds = PATIENCE * (PAST_END - sampler.past_end.min()) / gait.cruise
+        for tick in range(round(seconds / TICK)):
+            if not (going := sampler.past_end < PAST_END).any():
+                break
+            sampler.hold(np.outer(going, [gait.cruise, 0, 0]), 1)
+            yield tick
     else:
         yield from range(GAIT_TICKS)
     rollout.command_sampler.hold(0.0, STOP_TICKS)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
+from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, TICK, VARIANTS, load_robot
 from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.fleet import FastFleet, FineFleet, Fleet, Member
@@ -40,6 +41,8 @@ def random_fleet(
     """Both variants in turn, each robot with its own variation and obstacle."""
     config = config or trial_config(skill)
     randomisation, terrain = config.randomisation, terrain_term.chosen(config.terrain)
+    if terrains and config.terrain["term"] != "obstacle":
+        raise InputError("terrain: this skill begins on the obstacle of the one that it follows")
     members, conditions = [], Conditions.parse(randomisation.conditions)
     for i in range(size):
         afflicted = i < randomisation.conditions_share * size

@@ -5,13 +5,17 @@ import pytest
 
 from lbf_cli.overrides import parse_overrides
 from lbf_common.errors import InputError
+from lbf_description.robot import load_robot
 from lbf_motion.interpolation import interpolate
+from lbf_sim.terrain import Ground, floor_level
 from lbf_skills.catalogue import SHIPPED, load_catalogue
+from lbf_skills.policy_file import Policy
 from lbf_training.config import TaskConfig
 from lbf_training.defaults import flattened, task_config, trial_config
-from lbf_training.starts import Handovers
+from lbf_training.evaluation import run_trials
+from lbf_training.starts import Handovers, from_rest
 from lbf_training.task import Task
-from lbf_training.terms import reward_term
+from lbf_training.terms import reward_term, terrain_term
 from lbf_training.terms.tracking import Errors
 
 
@@ -147,6 +151,33 @@ def test_settings_reach_the_robots():
     actor, push = env.observe()
     assert actor.shape == (4, 8 + 4 + 30 + 12 + 3 + 3)
     assert np.linalg.norm(push, axis=1) == pytest.approx([2.0] * 4)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rough_ground_keeps_to_its_limits_and_has_no_gaps(seed):
+    boxes = terrain_term["rough"](None, np.random.default_rng(seed))
+    yaw, along = boxes[1].yaw, np.arange(-0.3, 2 * boxes[0].half_size[0] + 0.5, 0.001) + 1e-6
+    xy = np.outer(along, [np.cos(yaw), np.sin(yaw)])  # square to the edges
+    heights = Ground([boxes]).below(xy[None], np.array([9.0]))[0]
+    assert len(boxes) == 9 and abs(np.degrees(yaw)) <= 20
+    assert heights[along < 0.28] == pytest.approx(0)
+    assert heights.min() > floor_level(boxes) + 0.01
+    rises = np.abs(np.diff(heights))
+    edges = np.flatnonzero(rises > 0.001 * np.tan(np.radians(20)))
+    assert len(edges) == 5 and rises.max() <= 0.07 and np.diff(along[edges]).min() >= 0.119
+    sloping = np.flatnonzero(rises > 1e-9)
+    assert 300 <= len(sloping) - 5 <= 602
+    assert along[sloping[-1]] / np.cos(yaw) == pytest.approx(2 * boxes[0].half_size[0], abs=0.003)
+
+
+def test_a_trial_on_rough_ground_is_passed_only_by_getting_across():
+    catalogue, rng = load_catalogue(), np.random.default_rng(0)
+    policy = Policy(SHIPPED / "crawl.onnx", load_robot())
+    for height, passed in ((0.003, True), (0.25, False)):
+        terrain = {"term": "rough", "edges": 1, "rising": 1, "height": [height] * 2, "slope_deg": 2}
+        config = trial_config(catalogue["crawl"], {"terrain": terrain, "commands": "crossing"})
+        trials = run_trials(*from_rest(catalogue, policy.spec, 2, rng, config), policy)
+        assert trials.success.tolist() == [passed] * 2
 
 
 def test_a_term_of_the_wrong_shape_is_named(monkeypatch):
