@@ -14,6 +14,7 @@ from lbf_depth.settings import Matcher
 from lbf_driver.settings import Devices
 
 JOY = NodeEntry("game_controller_node", "joy", "")
+VITAL = (graph.DRIVER, graph.GAMEPAD)  # without the gamepad node there is no dead man
 BAD_INPUT = 2  # a node's exit code
 
 
@@ -56,7 +57,7 @@ def start_nodes(context: LaunchContext) -> list[Any]:
             context,
             entry,
             [*files, given],
-            on_exit=launching.end_run if entry is graph.DRIVER else end_if_refused,
+            on_exit=launching.end_run if entry in VITAL else end_if_refused,
             sigterm_timeout=str(SHUTDOWN_SECONDS),
         )
         for entry in entries

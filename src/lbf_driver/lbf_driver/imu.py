@@ -21,6 +21,7 @@ MOUNTS = ((0x4A, Rotation.from_euler("y", -90, degrees=True).as_matrix()), (0x4B
 PERIOD = 0.01  # s between reports
 DISAGREEMENT = 0.35  # rad between the two sensors' gravity
 ERRORS_TO_RESTART = 5  # in a row
+SILENCE_TO_RESTART = 1.0  # s; a chip that resets itself forgets which reports to send
 EMULATED = struct.Struct("<Q7d")  # a count, a quaternion (w last), a rate; one for each sensor
 
 Opener = Callable[[int], Any]  # from an address to something with `game_quaternion` and `gyro`
@@ -83,13 +84,17 @@ class _Sensor:
         self._open, self.address, self._mount = opener, address, mount
         self._device: Any = None
         self._reports: tuple[object, object] = (None, None)
-        self._errors = 0
+        self._errors, self._heard = 0, 0.0
+        self._yaw: float | None = 0.0  # rad to add, since a restart resets it; None until known
         self.sample: Sample | None = None
         self.problem = "it has sent nothing"
 
     def poll(self, clock: Callable[[], float]) -> None:
         try:
-            self._device = self._device or self._open(self.address)
+            if not self._device or clock() - self._heard > SILENCE_TO_RESTART:
+                self._device = None  # in case opening fails
+                self._device, self._heard = self._open(self.address), clock()
+                self._yaw = None if self.sample else 0.0
             quaternion, rate = self._device.game_quaternion, self._device.gyro
             # A still sensor repeats its values like a dead one, but each report is a new object.
             if quaternion is self._reports[0] or rate is self._reports[1]:
@@ -103,7 +108,11 @@ class _Sensor:
                 self._device = None
             return
         attitude = Rotation.from_quat(quaternion).as_matrix() @ self._mount.T
-        self.sample = Sample(attitude, self._mount @ rate, clock())
+        self._heard = clock()
+        if self._yaw is not None:
+            self.sample = Sample(turn(attitude.T, self._yaw).T, self._mount @ rate, self._heard)
+        elif self.sample:  # the first report after a restart serves only for this
+            self._yaw = float(yaw_between(self.sample.attitude, attitude))
         self._errors, self.problem = 0, "it has stopped sending"
 
 

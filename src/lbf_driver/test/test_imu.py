@@ -86,6 +86,22 @@ def test_errors_and_empty_reports_are_ridden_out_and_a_frozen_sensor_is_not():
         imu.read()
 
 
+def test_a_sensor_that_goes_quiet_is_started_again_and_keeps_its_heading():
+    def facing(yaw):
+        return tuple((Rotation.from_euler("z", yaw) * Rotation.from_quat(UPRIGHT)).as_quat())
+
+    sensor = Scripted(facing(0.0), facing(0.5))
+    imu = Imu(sensor.open, 1, lambda: sensor.time, 0.06)
+    imu.poll()
+    imu.read()
+    while sensor.time < 0.9:
+        imu.poll()
+    sensor.time, sensor.script = 1.5, [facing(2.0), facing(2.1)]
+    imu.poll()
+    imu.poll()
+    assert sensor.opened == 2 and heading(imu.read().attitude) == pytest.approx(0.6)
+
+
 def test_a_sensor_that_keeps_failing_is_started_again():
     sensor = Scripted(*[OSError(121, "Remote I/O error")] * 6, fresh())
     imu = Imu(sensor.open, 1, lambda: sensor.time, 0.06)
