@@ -18,6 +18,7 @@ from lbf_sim.terrain import SIZES, TYPES, Dimensions, Obstacle, Shape
 from lbf_skills.sensed import turn
 from lbf_skills.skill import Terrain
 
+ROOM = "room"
 MAX_SOLIDS = 20_000  # in all; a mesh is cut into as many as 64
 DEFAULT_GAP = 0.7  # m
 SHIFT, TURN = 0.05, math.radians(8)  # either way, for what a file leaves open
@@ -41,13 +42,18 @@ BUILT_IN = {
 
 
 def load_course(
-    text: str, own: Mapping[str, Terrain] = {}, start: str = "", goal: str = ""
+    text: str, own: Mapping[str, Terrain] = {}, start: str = "", goal: str = "", seed: int = 0
 ) -> Course:
     """A name, several with commas between, or the path of a file. `own` are a user's types.
 
-    `start` (X,Y,YAW_DEG) and `goal` (X,Y) replace the course's own.
+    `start` (X,Y,YAW_DEG) and `goal` (X,Y) replace the course's own. `seed` draws `room`.
     """
-    course = _read(text, own)
+    if text.strip() == ROOM and ROOM not in own:
+        from lbf_sim.random_room import draw_room  # SciPy is slow to import
+
+        course = validate(draw_room(seed).as_file(), Course, ROOM, own)
+    else:
+        course = _read(text, own)
     if start:
         x, y, yaw = _numbers(start, "start", "X,Y,YAW_DEG", "0.5,-1,90")
         pose = validate({"at": [x, y], "yaw_deg": yaw}, StartPose, "start")
@@ -66,9 +72,11 @@ def _read(text: str, own: Mapping[str, Terrain]) -> Course:
     if not unknown:
         items = [item for name in names for item in known[name]]
         return validate({"obstacles": items}, Course, "course", own)
+    if unknown[0] == ROOM:
+        raise InputError(f"course: {ROOM} cannot be listed with others")
     path = Path(text).expanduser()
     if not (path.suffix or "/" in text or path.is_file()):
-        raise InputError(f"{unknown_name('course', unknown[0], known)}, or a YAML file")
+        raise InputError(f"{unknown_name('course', unknown[0], [*known, ROOM])}, or a YAML file")
     course = read_yaml(path, Course, own)
     beside = [
         item.model_copy(update={"file": str(path.parent / Path(item.file).expanduser())})

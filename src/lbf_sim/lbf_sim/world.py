@@ -42,7 +42,9 @@ class World:
         self.conditions = Conditions.parse(settings.conditions).drawn(placing.spawn(1)[0])
         self.robot = load_robot(settings.robot)
         catalogue = load_catalogue(settings.skills)
-        course = load_course(settings.course, catalogue.terrains, settings.start, settings.goal)
+        course = load_course(
+            settings.course, catalogue.terrains, settings.start, settings.goal, settings.seed
+        )
         self.obstacles, start = begin(course, catalogue, placing, starting)
         # In odom, which begins under the robot and points the way that it first faces.
         self.goal = course.goal and turn(np.subtract(course.goal.at, start[:2]), -start.heading)
