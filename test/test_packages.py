@@ -1,8 +1,10 @@
 """What each package declares, installs and imports."""
 
 import configparser
+import re
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -52,6 +54,15 @@ def test_the_robot_side_needs_no_simulator_and_no_torch():
     assert "lbf_policy.node" in loaded
     assert not loaded & {"mujoco", "torch", *OFF_THE_ROBOT}
     assert "onnxruntime" not in loaded  # only `import_onnxruntime` may, once it has checked
+
+
+def test_the_robots_launch_file_needs_no_library_that_only_our_environment_has():
+    """`ros2 launch` runs on the system's Python, which on a Jetson has ROS and an old numpy."""
+    files = (ROOT / "launch/robot.launch.py", PACKAGES["lbf_bringup"] / "lbf_bringup/launching.py")
+    modules = re.findall(r"^from (lbf_[\w.]+) import", "".join(map(Path.read_text, files)), re.M)
+    loaded = loaded_by(modules)
+    assert "lbf_driver.settings" in loaded
+    assert not loaded & {"cv2", "pydantic", "rich", "ruamel", "scipy"}
 
 
 def test_a_simulated_run_needs_no_training_library():
