@@ -14,6 +14,8 @@ from lbf_cli.main import main
 from lbf_common.errors import InputError
 from lbf_common.files import lock_folder
 from lbf_depth.baseline import baseline_of
+
+pytest.importorskip("mujoco")
 from lbf_sim.emulated.film import film_floor
 
 # What `calibrate cameras` wrote at version 1, for each side and its P[0, 3].

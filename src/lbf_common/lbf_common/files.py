@@ -74,7 +74,9 @@ def _takes_no_bool(annotation: Any) -> bool:
 
 def _has_bool(value: object) -> bool:
     if isinstance(value, dict | list):
-        return any(map(_has_bool, value.values() if isinstance(value, dict) else value))
+        items = value.values() if isinstance(value, dict) else value
+        # A policy's reference has thousands of rows of plain numbers.
+        return set(map(type, items)) != {float} and any(map(_has_bool, items))
     return isinstance(value, bool)
 
 

@@ -6,6 +6,7 @@ the skill has ended if the policy can still run it (`stop`), and otherwise at on
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from lbf_skills.control import MAX_JOINT_STEP
 STOPPING_TICKS = STOPPING_SECONDS * RATE_HZ
 FADE_TICKS = 2 * RATE_HZ  # for the gains to reach zero
 SOFTEN_TICKS = FADE_TICKS + 2 * RATE_HZ  # with no gain, a powered servo still damps the last sag
+LEFT_BEHIND = 0.5  # rad from its goal; a joint that has been locked there must not leap to it
 WATCHDOG_MARGIN = 0.1  # s, so that a servo outlasts the longest passing fault
 
 
@@ -69,8 +71,11 @@ class Driver:
         self._ticks, self._mode_ticks = self._ticks + 1, self._mode_ticks + 1
         self._last_goal, oldest = self._goal, self._ticks - self._patience
         self._asked = {asked: tick for asked, tick in self._asked.items() if tick >= oldest}
+        lost = {*self.servos.silent(self._patience)}
         if reading := self._read():
             self._asked[stamp] = self._ticks
+        if self.mode is not Mode.LIMP and lost - {*self.servos.silent()}:
+            self._regain_servos()
         self._look_after_servos()
         if self.mode in FOLLOWING:
             self._ride_through()
@@ -181,6 +186,12 @@ class Driver:
             if self.servos.about_to_cut_out():
                 self.fail("there was no time to end the skill")
 
+    def _regain_servos(self) -> None:
+        """After a silence, theirs or ours, their watchdogs may have locked them."""
+        left_behind = np.abs(self._goal - self._joints) > LEFT_BEHIND
+        self._goal = self._last_goal = np.where(left_behind, self._joints, self._goal)
+        self.servos.rearm(self._watchdog)
+
     def _ride_through(self) -> None:
         age = self._ticks - self._answered  # 1 if the last tick was answered
         late, silent = age > 1, self.servos.silent()
@@ -188,7 +199,7 @@ class Driver:
             self._follow_forecast()
         kinds = (k for k, on in zip(KINDS[::-1], (silent, self.blind, late), strict=True) if on)
         self.passing.note(next(kinds, ""), lost=age > 2 or bool(silent))
-        self.servos.stuck.update(lost := self.servos.silent(self._patience))
+        lost = self.servos.silent(self._patience)
         if age > self._patience + 1:
             self.fail(self.blind or "the joint commands have stopped")
         elif lost:
@@ -208,7 +219,10 @@ class Driver:
         over = self.posture.at_rest or self._mode_ticks > STOPPING_TICKS
         stopped = self.mode is Mode.STOPPING and over
         if stopped or (self.mode is Mode.HOLDING and not self._follow_forecast()):
-            stuck = [JOINTS[j] for j in np.flatnonzero(self.servos.joints_of(self.servos.stuck))]
+            self._regain_servos()
+            stuck = list(
+                compress(JOINTS, self.servos.joints_of(self.servos.silent(self._patience)))
+            )
             self._way_down = self._lowering.targets(
                 self._goal, self._joints, self._gravity, stuck, self.posture
             )

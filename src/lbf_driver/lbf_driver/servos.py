@@ -49,7 +49,6 @@ class Servos:
         self._state: Array | None = None  # each servo's latest reply
         self._silence = np.zeros(len(IDS), int)  # reads in a row that each has missed
         self._unexamined = np.zeros(len(IDS), int)
-        self.stuck: set[int] = set()  # given up on: their watchdogs hold them until `torque_on`
         self.volts, self.celsius = np.full((2, len(IDS)), math.nan)
 
     def named(self, ids: Iterable[int]) -> str:
@@ -131,7 +130,6 @@ class Servos:
 
     def torque_on(self, joints: Array, watchdog: float) -> None:
         """Hold `joints` at full gain. Each servo stops by itself after `watchdog` s of silence."""
-        self.stuck.clear()
         self._write(reg.WATCHDOG, [(0,)] * len(IDS))  # a tripped one locks the goal
         self.command(joints)
         for register, rows in (
@@ -143,6 +141,11 @@ class Servos:
         ):
             self._write(register, rows)
             self._verify(register, rows)
+
+    def rearm(self, watchdog: float) -> None:
+        """A servo whose watchdog has tripped ignores its goal until this."""
+        for periods in (0, math.ceil(watchdog / reg.WATCHDOG_UNIT)):
+            self._write(reg.WATCHDOG, [(periods,)] * len(IDS))
 
     def soften(self, share: float) -> None:
         self._write(reg.GAINS, self._gains(share))
@@ -161,7 +164,7 @@ class Servos:
         if causes := [cause for bit, cause in reg.ERROR_BITS.items() if bits & bit]:
             cure = "let it cool, then switch the power off and on"
             raise ServoError(f"{self.named([i])} has shut down ({', '.join(causes)}); {cure}")
-        if powered and i not in self.stuck and (not torque or watchdog < 0):
+        if powered and (not torque or watchdog < 0):
             problem = "lost its torque" if not torque else "heard nothing for too long, and stopped"
             raise ServoError(f"{self.named([i])} {problem}")
 

@@ -123,6 +123,21 @@ def test_it_goes_down_forwards_only_where_there_is_room(bench, room_ahead):
     assert (shoulder < 0) == room_ahead  # the arms reach forwards
 
 
+@pytest.mark.parametrize("silent", ["the whole bus", "the driver"])
+def test_servos_that_their_watchdogs_have_locked_still_lower_the_robot(bench, silent):
+    bench.start().enable()
+    for servo in bench.servos:
+        servo.silent = silent == "the whole bus"
+    for _ in range(30):
+        bench.physics() if silent == "the driver" else bench.run(1)
+    assert {servo["watchdog"] for servo in bench.servos} == {-1}
+    for servo in bench.servos:
+        servo.silent = False
+    bench.run(1)
+    bench.driver.posture = Posture(at_rest=True)
+    assert_sits_down_then_goes_soft(bench)
+
+
 def test_heat_is_watched_while_a_skill_ends(bench):
     bench.start().enable().driver.stop("asked to")
     bench.servos[7]["celsius"] = 69
