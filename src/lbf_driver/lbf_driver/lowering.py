@@ -34,7 +34,7 @@ class Move(Section):
 
 class Way(Section):
     upright: bool
-    stuck: str = ""  # a joint of either leg that this way does without
+    stuck: str = ""  # a joint, of either side, that this way does without
     moves: list[Move]
 
 

@@ -24,19 +24,19 @@ ways:
   - upright: true
     stuck: knee
     moves:
-      - seconds: 0.79
-        joints: {hip_pitch: -0.37, knee: 1.79, ankle_pitch: 0.31, hip_roll: 0.34, hip_yaw: -0.3,
-                 shoulder_pitch: 1.8, shoulder_roll: 0.35, elbow_roll: -0.52, wrist_pitch: -1.17,
-                 neck_pitch: 1.05, neck_yaw: 0, waist_yaw: 0, waist_roll: 0, ankle_roll: 0,
+      - seconds: 0.86
+        joints: {hip_pitch: -0.38, knee: 1.88, ankle_pitch: 0.29, hip_roll: 0.24, hip_yaw: -0.36,
+                 shoulder_pitch: 1.85, shoulder_roll: 0.44, elbow_roll: -0.6, wrist_pitch: -1.18,
+                 neck_pitch: 0.96, neck_yaw: 0, waist_yaw: 0, waist_roll: 0, ankle_roll: 0,
                  shoulder_yaw: 1.57, elbow_yaw: -1.57, wrist_roll: 0}
-      - seconds: 0.47
-        joints: {hip_pitch: -2.02, knee: 1.77, ankle_pitch: 0.4, hip_roll: 0.06, hip_yaw: 0.32,
-                 shoulder_pitch: 1.04, shoulder_roll: 0.23, elbow_roll: -1.06, wrist_pitch: -0.93,
+      - seconds: 0.52
+        joints: {hip_pitch: -1.97, knee: 1.67, ankle_pitch: 0.33, hip_roll: 0.02, hip_yaw: 0.39,
+                 shoulder_pitch: 1.06, shoulder_roll: 0.24, elbow_roll: -1.23, wrist_pitch: -0.83,
+                 neck_pitch: 0.48}
+      - seconds: 1.29
+        joints: {hip_pitch: -1.92, knee: 0.51, ankle_pitch: -0.11, hip_roll: 0.31, hip_yaw: 0.22,
+                 shoulder_pitch: 0.36, shoulder_roll: 1.29, elbow_roll: -0.48, wrist_pitch: -1,
                  neck_pitch: 0.63}
-      - seconds: 1.3
-        joints: {hip_pitch: -1.68, knee: 0.44, ankle_pitch: 0.05, hip_roll: 0.3, hip_yaw: 0.05,
-                 shoulder_pitch: 0.33, shoulder_roll: 1.02, elbow_roll: -0.61, wrist_pitch: -1.01,
-                 neck_pitch: 0.65}
   # It squats without the ankles, and sits back.
   - upright: true
     stuck: ankle_pitch
@@ -74,6 +74,22 @@ ways:
         joints: {hip_pitch: -1.55, knee: 0.39, ankle_pitch: -0.1, hip_roll: 0.37, hip_yaw: 0.48,
                  shoulder_pitch: 0.16, shoulder_roll: 0.16, elbow_roll: -0.4, wrist_pitch: -0.55,
                  neck_pitch: 0.14}
+  # From all fours, without bending the elbows.
+  - upright: false
+    stuck: elbow_roll
+    moves:
+      - seconds: 0.92
+        joints: {hip_pitch: -1.99, knee: 1.84, ankle_pitch: -1.59, hip_roll: 0.62, hip_yaw: -0.33,
+                 shoulder_pitch: -1.45, shoulder_roll: 0.15, elbow_roll: -1.09, wrist_pitch: 0.89,
+                 neck_pitch: -0.05, neck_yaw: 0}
+      - seconds: 1.5
+        joints: {hip_pitch: -1.94, knee: 1.82, ankle_pitch: -1.46, hip_roll: 0.63, hip_yaw: -0.45,
+                 shoulder_pitch: -1.51, shoulder_roll: 0.19, elbow_roll: -1.26, wrist_pitch: 0.24,
+                 neck_pitch: -0.19}
+      - seconds: 1.08
+        joints: {hip_pitch: -1.86, knee: 1.98, ankle_pitch: -1.3, hip_roll: 0.68, hip_yaw: -0.65,
+                 shoulder_pitch: -1.09, shoulder_roll: -0.28, elbow_roll: -1.82, wrist_pitch: 1.5,
+                 neck_pitch: -0.48}
   # From all fours: sink onto the knees and elbows, then onto the chest.
   - upright: false
     moves:
