@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 from lbf_common.errors import InputError
 from lbf_common.files import write_atomic
@@ -35,9 +36,13 @@ def prepare(
         resolved["shape"] = hashlib.sha256(repr(stage(skill)).encode()).hexdigest()
     config, path = folder / "skill.json", folder / "motion.npz"
     if path.exists() and config.exists():
-        stored = json.loads(config.read_bytes()) | {"training": None}  # version 1 had it here
-        if _agrees(stored, resolved):
-            return Motion.load(path)
+        try:
+            stored = json.loads(config.read_bytes()) | {"training": None}  # version 1 had it here
+            if _agrees(stored, resolved):
+                return Motion.load(path)
+        except (BadZipFile, EOFError, ValueError) as error:
+            problem = f"its {path.name} or {config.name} is damaged; use another --out"
+            raise InputError(f"{folder}: {problem}") from error
     if (folder / CHECKPOINT).exists():
         raise InputError(f"{folder}: holds a run of other keyframes; use another --out")
     motion = interpolate(skill)
