@@ -3,6 +3,7 @@
 import shutil
 from argparse import Namespace
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -83,4 +84,7 @@ def _simulate(args: Namespace, work: Path, stream: int, count: int) -> list[Fram
         if not path.exists()
     ]
     list(spread("recording", frames.record_to_file, jobs, args.ray))
-    return [Frames(**np.load(path)) for path in paths]
+    try:
+        return [Frames(**np.load(path)) for path in paths]
+    except (BadZipFile, EOFError, ValueError) as error:
+        raise InputError(f"{work}: holds a damaged file; delete the folder") from error

@@ -114,6 +114,8 @@ class Learner:
                 {"time_outs": self._tensor(outcome.timed_out)},
             )
             for name, values in outcome.rewards.items():
+                if not np.isfinite(values).all():  # or every weight would become NaN
+                    raise InputError(f"reward term {name!r} gave a value that is not finite")
                 log[f"reward/{name}"] += values.mean() / horizon
             for name, values in outcome.terminations.items():
                 log[f"terminations/{name}"] += np.count_nonzero(values)

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import psutil
 import pytest
 
@@ -13,6 +14,7 @@ from lbf_common.files import lock_folder
 from lbf_skills.catalogue import load_catalogue
 from lbf_training import run
 from lbf_training.defaults import task_config
+from lbf_training.terms import reward_term
 
 NOD = """
 version: 1
@@ -89,6 +91,23 @@ def test_a_truncated_checkpoint_is_named_and_left_alone(mine):
         assert path.read_bytes() == whole[:length]
     path.unlink()
     assert one_batch(mine) == {"learning": 0.016}
+
+
+def test_the_runs_other_files_are_named_when_cut_short(mine):
+    one_batch(mine)
+    for name in ("motion.npz", "skill.json", "task.json"):
+        whole = (path := mine / "runs/nod" / name).read_bytes()
+        for length in (0, 3, len(whole) // 2):
+            path.write_bytes(whole[:length])
+            with pytest.raises(InputError, match=f"{name}.* damaged"):
+                one_batch(mine)
+        path.write_bytes(whole)
+
+
+def test_a_reward_that_is_not_finite_stops_the_run(mine, monkeypatch):
+    monkeypatch.setitem(reward_term, "broken", lambda env: np.full(env.size, np.nan))
+    with pytest.raises(InputError, match="'broken' gave a value that is not finite"):
+        one_batch(mine, rewards={"broken": 1})
 
 
 def test_a_second_run_on_one_output_is_refused(mine, capsys):
