@@ -117,6 +117,7 @@ class Referee:
         self.finished = False
         self.ending = ""  # why the run is over; empty while it is not
         self._down = self._has_stood = False
+        self._last_skill = "none"  # the planner may have stopped it by the time that a fall shows
         self._unsteady_at = 0.0
         self._busy_since: float | None = None
         self._driven = self._halted = 0.0  # s under autonomy; s of the present halt
@@ -132,6 +133,7 @@ class Referee:
     def observe(self, truth: Truth, skill: str, autonomous: bool = True, halted: str = "") -> None:
         """Take in one tick. `skill` is the one in control, and `halted` the planner's reason."""
         step, self.time = truth.time - self.time, truth.time
+        self._last_skill = skill or self._last_skill
         standing = self._judge_posture(truth, skill)
         self._judge_crossings(truth, skill, standing)
         self._record(truth)
@@ -189,7 +191,7 @@ class Referee:
         self._has_stood |= standing
         if fallen and not self._down:
             self.falls += 1
-            cause = f"{fallen}, in {skill or 'no skill'}"
+            cause = f"{fallen}; the last skill was {self._last_skill}"
             self._events.append(Event(self.time, "fall", truth.position, cause))
         self._down = bool(fallen or self._down) and not standing
         return standing

@@ -180,11 +180,11 @@ def test_touching_what_the_robot_crosses_is_no_bump():
 
 
 def test_the_report_says_when_where_and_why():
-    robot = Puppet(CHAIR).go(-0.5, halted="no depth").go(posture="supine", head_force=3)
+    robot = Puppet(CHAIR).go(-0.5, halted="no depth").go(posture="supine", skill="", head_force=3)
     report = make_report(robot.referee, SkillLog(), 1.0)
     assert [tuple(event.values()) for event in report["events"]] == [
         (0.02, "halt", [0, 0, 0.31], "no depth"),
-        (1.02, "fall", [0.5, 0, 0.11], "it tipped onto its back, in walk"),
+        (1.02, "fall", [0.5, 0, 0.11], "it tipped onto its back; the last skill was walk"),
     ]
     assert np.diff(report["path"], axis=0)[:, 0] == pytest.approx([0.2] * 9)
     assert (report["path"][-1], report["head_newtons"]) == ([1.82, 0.5, 0, 0.11], 3)
