@@ -24,17 +24,18 @@ class Posture(NamedTuple):
 
     at_rest: bool = False
     room_ahead: bool = False
+    stepping: bool = False
 
 
 class Move(Section):
     seconds: float
     joints: JointAngles  # those left out stay where they are
-    only_if_moving: bool = False
+    only_if_stepping: bool = False
 
 
 class Way(Section):
     upright: bool
-    stuck: str = ""  # a joint, of either side, that this way does without
+    stuck: str = ""  # a joint of either leg that this way does without
     moves: list[Move]
 
 
@@ -68,7 +69,7 @@ class Lowering:
             return
         names = {"", *(name.partition("_")[2] for name in stuck)}
         for move in next(w for w in self._ways if w.upright == upright and w.stuck in names).moves:
-            if not (move.only_if_moving and posture.at_rest):
+            if posture.stepping or not move.only_if_stepping:
                 start, goal = goal, with_angles(goal, move.joints)
                 yield from _ease(start, goal, move.seconds)
 

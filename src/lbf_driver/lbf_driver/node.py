@@ -171,7 +171,7 @@ class DriverNode(LbfNode):
 
     def _on_policy(self, state: PolicyState) -> None:
         at_rest = state.still and state.status != state.RUNNING
-        self.driver.posture = Posture(at_rest, state.room_ahead)
+        self.driver.posture = Posture(at_rest, state.room_ahead, state.stepping)
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> Any:
         try:

@@ -58,7 +58,7 @@ ways:
   - upright: true
     moves:
       - seconds: 0.14  # plant both feet in a slight crouch, which ends a stride
-        only_if_moving: true
+        only_if_stepping: true
         joints: {hip_pitch: -0.25, knee: 0.66, ankle_pitch: -0.43, hip_roll: 0.07, hip_yaw: 0,
                  ankle_roll: -0.07, shoulder_pitch: 0.46, shoulder_roll: 0.49, neck_pitch: 0.76}
       - seconds: 1.48
@@ -74,9 +74,8 @@ ways:
         joints: {hip_pitch: -1.55, knee: 0.39, ankle_pitch: -0.1, hip_roll: 0.37, hip_yaw: 0.48,
                  shoulder_pitch: 0.16, shoulder_roll: 0.16, elbow_roll: -0.4, wrist_pitch: -0.55,
                  neck_pitch: 0.14}
-  # From all fours, without bending the elbows.
+  # From all fours: kneel, and sink until the body rests on the floor and cannot drop further.
   - upright: false
-    stuck: elbow_roll
     moves:
       - seconds: 0.92
         joints: {hip_pitch: -1.99, knee: 1.84, ankle_pitch: -1.59, hip_roll: 0.62, hip_yaw: -0.33,
@@ -90,18 +89,3 @@ ways:
         joints: {hip_pitch: -1.86, knee: 1.98, ankle_pitch: -1.3, hip_roll: 0.68, hip_yaw: -0.65,
                  shoulder_pitch: -1.09, shoulder_roll: -0.28, elbow_roll: -1.82, wrist_pitch: 1.5,
                  neck_pitch: -0.48}
-  # From all fours: sink onto the knees and elbows, then onto the chest.
-  - upright: false
-    moves:
-      - seconds: 0.48
-        joints: {hip_pitch: -2.24, knee: 2.05, ankle_pitch: -1.39, hip_roll: 0.42, hip_yaw: -0.17,
-                 shoulder_pitch: -1.12, shoulder_roll: 0.12, elbow_roll: -1.26, wrist_pitch: 0.27,
-                 neck_pitch: -0.53, neck_yaw: 0}
-      - seconds: 1.48
-        joints: {hip_pitch: -2.03, knee: 2.05, ankle_pitch: -1.28, hip_roll: 0.24, hip_yaw: -0.28,
-                 shoulder_pitch: -1.69, shoulder_roll: 0.06, elbow_roll: -1.68, wrist_pitch: 0,
-                 neck_pitch: -0.27}
-      - seconds: 1.14
-        joints: {hip_pitch: -1.38, knee: 1.97, ankle_pitch: -0.37, hip_roll: 0.54, hip_yaw: -0.19,
-                 shoulder_pitch: -1.67, shoulder_roll: -0.16, elbow_roll: -1.89, wrist_pitch: 1.03,
-                 neck_pitch: -0.38}

@@ -18,4 +18,5 @@ geometry_msgs/Pose torso      # as on odom; z is the height above the supporting
 float64[2] neck               # rad: measured yaw and pitch
 float32 rise                  # m from the lower foot up to the lower hand
 bool held                     # the driver is not taking commands, or wants the robot at rest
+bool stepping                 # a gait is lifting its limbs
 bool room_ahead               # the floor is known to be clear for getting down onto all fours

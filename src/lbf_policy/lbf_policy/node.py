@@ -230,6 +230,7 @@ class PolicyNode(LbfNode):
             goal=to_stamp(self._latest.stamp),
             pose=executor.pose,
             still=executor.still,
+            stepping=executor.stepping,
             tilt_error=executor.tilt_error,
             held=bool(executor.refusal),
             rise=self._odometry.rise,

@@ -41,7 +41,7 @@ from lbf_sim.world import RefusedError, World
 
 WATCH_PERIOD = 0.2  # wall seconds between looks at the graph, and between repeats of tick 1
 BROWSER_WAIT = 10.0  # wall seconds for someone to open the page
-SETTLE_TICKS = 40  # that a run with faults goes on for, once the robot is limp
+SETTLE_TICKS = 150  # that a run with faults goes on for once the robot is limp: it may yet sag
 TRUTH = {
     "sim/pose": (PoseStamped, messages.true_pose),
     "sim/joint_states": (JointState, messages.true_joints),
