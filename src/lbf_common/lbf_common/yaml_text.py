@@ -117,7 +117,7 @@ class _Builder:
         return merged | own
 
     def _scalar(self, node: ScalarNode) -> Any:
-        kind, text = node.tag.removeprefix(TAG), node.value
+        kind, text = str(node.tag).removeprefix(TAG), node.value
         if kind not in ("str", "timestamp", "value", "merge", "null", "bool", "int", "float"):
             raise _refusal(node, f"the tag {node.tag} means nothing here; remove it")
         if kind not in ("null", "bool", "int", "float") or len(text) > MAX_DIGITS:

@@ -47,7 +47,9 @@ class World:
         )
         self.obstacles, start = begin(course, catalogue, placing, starting)
         # In odom, which begins under the robot and points the way that it first faces.
-        self.goal = course.goal and turn(np.subtract(course.goal.at, start[:2]), -start.heading)
+        self.goal: Array | None = None  # in odom
+        if course.goal:
+            self.goal = turn(np.subtract(course.goal.at, start[:2]), -start.heading)
         if start.posture is not None and settings.robot_model:
             raise InputError("--robot-model can only begin standing; begin the course on the floor")
         self.referee = Referee(self.obstacles, settings.time_limit, course.goal, start[:3])

@@ -47,8 +47,8 @@ class Policy:
         tables = (reference.commands, reference.joints, reference.quaternions)
         rows = [{len(row) for row in table} for table in tables]
         yield "reference widths", [{len(JOINTS)}, {len(JOINTS)}, {4}], rows
-        ticks, lengths = len(reference.commands), map(len, (*tables[1:], reference.stride))
-        yield "reference lengths", [ticks, ticks, ticks * bool(spec.speeds)], list(lengths)
+        ticks, lengths = len(reference.commands), [*map(len, tables[1:]), len(reference.stride)]
+        yield "reference lengths", [ticks, ticks, ticks * bool(spec.speeds)], lengths
         yield "observation layout", spec.layout(terms), spec.observation
         ports = [*self._session.get_inputs(), *self._session.get_outputs()]
         widths = [(INPUT, sum(n for _, n in spec.observation)), (OUTPUT, len(spec.residual_joints))]

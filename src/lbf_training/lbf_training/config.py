@@ -124,9 +124,9 @@ class Actions(Section):
 
 
 class Ppo(Section):
-    num_envs: int = Field(256, ge=2, le=MAX_ENVS)
-    horizon: int = Field(24, ge=1, le=1000)  # ticks of each robot in a batch
-    hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field([128, 128], min_length=1)
+    num_envs: int = Field(default=256, ge=2, le=MAX_ENVS)
+    horizon: int = Field(default=24, ge=1, le=1000)  # ticks of each robot in a batch
+    hidden: list[Annotated[int, Field(ge=1, le=4096)]] = Field(default=[128, 128], min_length=1)
     first_noise: PositiveFloat = 0.4  # of the actions; the robot runs with none
     last_noise: PositiveFloat = 0.15
     warm_start: str = ""  # a skill or a policy file, whose network the actor begins as
@@ -158,7 +158,7 @@ class Validation(Section):
     """Trials on the bridge's physics, which decide the policy that a run keeps."""
 
     every_steps: PositiveInt = 1_000_000
-    trials: int = Field(48, ge=1, le=MAX_ENVS)
+    trials: int = Field(default=48, ge=1, le=MAX_ENVS)
     chance: NonNegativeInt = 3  # failures more than the best, up to which the newer policy is kept
 
 
