@@ -10,6 +10,7 @@ from lbf_skills.sensed import heading, turn
 
 pytest.importorskip("mujoco")
 from lbf_sim.plant import Plant
+from lbf_sim.terrain import CHAIR_LEG, Dimensions, Obstacle
 
 ROBOT = load_robot()
 
@@ -17,8 +18,8 @@ ROBOT = load_robot()
 class Rig:
     """The executor on the bridge's physics, with a tick of delay."""
 
-    def __init__(self, seed=0):
-        self.plant = Plant(ROBOT, [], np.random.default_rng(seed))
+    def __init__(self, seed=0, boxes=()):
+        self.plant = Plant(ROBOT, boxes, np.random.default_rng(seed))
         self.executor, self.odometry = Executor(ROBOT, load_catalogue()), Odometry(ROBOT)
         self.targets, self.largest_step = None, 0.0
 
@@ -119,3 +120,17 @@ def test_a_toppled_gait_stops_moving_the_joints():
     assert rig.executor.skill == ""
     assert rig.executor.tilt_error > 1
     assert (rig.targets == held).all()
+
+
+def test_the_low_crawl_passes_under_24_cm_and_between_legs_36_cm_apart():
+    table = Obstacle("chair", 0.4, 0, 0, 0.24, dimensions=Dimensions(0.3, 0.36 + 2 * CHAIR_LEG))
+    rig = Rig(boxes=table.boxes())
+    assert rig.do("get_down").success and rig.do("get_low").success
+    for _ in range(500):
+        x, left = rig.plant.qpos[:2]
+        if x > 0.95:
+            break
+        rig.run(0.02, (0.12, -left, -2 * heading(rig.plant.attitude) - 4 * left))
+        assert rig.plant.touches is None
+    assert x > 0.95 and rig.executor.skill == "low_crawl"
+    assert rig.do("rise_to_crawl").success

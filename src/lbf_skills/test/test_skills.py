@@ -35,6 +35,24 @@ def test_joints_tell_crawling_from_prone_where_gravity_cannot():
     assert poses.recognise(gravity_of(30), poses.joints("standing")) == ""
 
 
+def test_no_other_skill_passes_through_the_low_crawls_pose():
+    catalogue, found = load_catalogue(), set()
+    for name in catalogue:
+        reference = Policy(catalogue.policy_path(name), load_robot()).spec.reference
+        attitudes = Rotation.from_quat(reference.quaternions, scalar_first=True).as_matrix()
+        if catalogue.poses.fit("low_crawling", -attitudes[:, 2], np.array(reference.joints)).any():
+            found.add(name)
+    assert found == {"get_low", "low_crawl", "rise_to_crawl"}
+
+
+def test_the_low_crawl_is_never_a_step_towards_another_skill():
+    catalogue = load_catalogue()
+    assert catalogue.starting_in("crawling", "transition") == "get_up"
+    for pose in catalogue.poses.by_name:
+        for name in catalogue:
+            assert catalogue.first_step(name, pose) in (None, name, "get_down", "get_up")
+
+
 @pytest.mark.parametrize("pitch_deg", [0, 45, 89.9, 90, 110])
 def test_heading_holds_upright_and_on_all_fours(pitch_deg):
     for yaw_deg in np.random.default_rng(0).uniform(-179, 179, 10):
