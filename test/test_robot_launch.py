@@ -74,9 +74,10 @@ def test_limp_until_enabled_then_it_stands_walks_and_is_lowered(owner, stop):
         lambda: owner.state.torso.position.x > began + 0.4, lambda: owner.cmd_vel.publish(forward)
     )
     launch.send_signal(stop)  # while it is still walking
+    owner.until(lambda: "lowering" in owner.modes)
+    assert owner.truth()[1] > start + 0.3  # before it sits back
     owner.until(lambda: owner.modes[-1] == "softening")
-    _, end, height = owner.truth()
-    assert end > start + 0.3 and height < 0.2
+    assert owner.truth()[2] < 0.13
     owner.until(lambda: owner.modes[-1] == "limp")
     assert owner.modes == ["limp", "on", "stopping", "lowering", "softening", "limp"]
     assert launch.wait(30) == 0

@@ -47,7 +47,7 @@ class World:
         )
         self.obstacles, start = begin(course, catalogue, placing, starting)
         # In odom, which begins under the robot and points the way that it first faces.
-        self.goal: Array | None = None  # in odom
+        self.goal: Array | None = None
         if course.goal:
             self.goal = turn(np.subtract(course.goal.at, start[:2]), -start.heading)
         if start.posture is not None and settings.robot_model:
