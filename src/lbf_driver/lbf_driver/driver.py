@@ -16,7 +16,7 @@ from lbf_common.errors import InputError
 from lbf_common.modes import FOLLOWING, STOPPING_SECONDS, Mode
 from lbf_description.robot import JOINTS, RATE_HZ, Robot, in_joint_order
 from lbf_driver.imu import Imu, ImuError, Sample
-from lbf_driver.lowering import Lowering, Posture
+from lbf_driver.lowering import Lowering, Posture, spare
 from lbf_driver.passing import KINDS, PassingFaults
 from lbf_driver.servos import IDS, JumpError, ServoError, Servos
 from lbf_skills.control import MAX_JOINT_STEP
@@ -200,12 +200,18 @@ class Driver:
         kinds = (k for k, on in zip(KINDS[::-1], (silent, self.blind, late), strict=True) if on)
         self.passing.note(next(kinds, ""), lost=age > 2 or bool(silent))
         lost = self.servos.silent(self._patience)
+        one_shot = self.mode is Mode.ON and self.posture.one_shot
         if age > self._patience + 1:
             self.fail(self.blind or "the joint commands have stopped")
         elif lost:
             self.stop(f"no answer from {self.servos.named(lost)}")
+            if one_shot and not spare(self._stuck()):
+                self.fail("the skill needs it")  # finishing a climb without it ends harder
         elif problem := self.passing.too_many():
             self.stop(problem)
+
+    def _stuck(self) -> list[str]:
+        return list(compress(JOINTS, self.servos.joints_of(self.servos.silent(self._patience))))
 
     def _follow_forecast(self) -> bool:
         """Say whether it reaches this tick."""
@@ -220,11 +226,8 @@ class Driver:
         stopped = self.mode is Mode.STOPPING and over
         if stopped or (self.mode is Mode.HOLDING and not self._follow_forecast()):
             self._regain_servos()
-            stuck = list(
-                compress(JOINTS, self.servos.joints_of(self.servos.silent(self._patience)))
-            )
             self._way_down = self._lowering.targets(
-                self._goal, self._joints, self._gravity, stuck, self.posture
+                self._goal, self._joints, self._gravity, self._stuck(), self.posture
             )
             self._enter(Mode.LOWERING)
         if self.mode is Mode.LOWERING:

@@ -16,7 +16,6 @@ from lbf_skills.poses import JointAngles, load_poses, with_angles
 
 UPRIGHT = math.cos(math.radians(50))
 BLEND_SECONDS = 0.5
-NOT_NEEDED = ("neck", "waist")  # to get onto all fours
 
 
 class Posture(NamedTuple):
@@ -25,6 +24,7 @@ class Posture(NamedTuple):
     at_rest: bool = False
     room_ahead: bool = False
     stepping: bool = False
+    one_shot: bool = False  # such a skill is under way
 
 
 class Move(Section):
@@ -59,9 +59,8 @@ class Lowering:
     ) -> Iterator[Array]:
         """One for each tick, beginning at `goal`. None if the robot is down already."""
         pose = load_poses().recognise(gravity, joints)
-        able = all(name.startswith(NOT_NEEDED) for name in stuck)
         upright = pose != "seated" and -gravity[2] > UPRIGHT
-        if pose == "standing" and posture.at_rest and posture.room_ahead and able:
+        if pose == "standing" and posture.at_rest and posture.room_ahead and spare(stuck):
             yield from _ease(goal, self._onto_all_fours[0], BLEND_SECONDS)
             yield from self._onto_all_fours
             goal, upright = self._onto_all_fours[-1], False
@@ -72,6 +71,11 @@ class Lowering:
             if posture.stepping or not move.only_if_stepping:
                 start, goal = goal, with_angles(goal, move.joints)
                 yield from _ease(start, goal, move.seconds)
+
+
+def spare(joints: Collection[str]) -> bool:
+    """Whether skills can do without all of these."""
+    return all(name.startswith(("neck", "waist")) for name in joints)
 
 
 def _ease(start: Array, end: Array, seconds: float) -> Array:

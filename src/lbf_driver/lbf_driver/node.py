@@ -170,8 +170,13 @@ class DriverNode(LbfNode):
         self.driver.forecast(to_nanoseconds(forecast.header.stamp), forecast.positions)
 
     def _on_policy(self, state: PolicyState) -> None:
-        at_rest = state.still and state.status != state.RUNNING
-        self.driver.posture = Posture(at_rest, state.room_ahead, state.stepping)
+        running = state.status == state.RUNNING  # never so for a gait that is in control
+        self.driver.posture = Posture(
+            state.still and not running,
+            state.room_ahead,
+            state.stepping,
+            one_shot=running and not state.stepping,
+        )
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> Any:
         try:

@@ -138,6 +138,14 @@ def test_servos_that_their_watchdogs_have_locked_still_lower_the_robot(bench, si
     assert_sits_down_then_goes_soft(bench)
 
 
+@pytest.mark.parametrize(("silent", "mode"), [(0, Mode.STOPPING), (19, Mode.LOWERING)])
+def test_a_one_shot_skill_ends_without_the_neck_but_not_without_an_elbow(bench, silent, mode):
+    bench.start().enable().driver.posture = Posture(one_shot=True)
+    bench.servos[silent].silent = True
+    bench.run(20)
+    assert bench.driver.mode is mode
+
+
 def test_heat_is_watched_while_a_skill_ends(bench):
     bench.start().enable().driver.stop("asked to")
     bench.servos[7]["celsius"] = 69
