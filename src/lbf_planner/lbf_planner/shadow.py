@@ -10,6 +10,7 @@ from lbf_planner.tracking import Surroundings
 from lbf_planner.travel import CLOSE, HEAD_REACH, Edges, entry_edge, misfit
 from lbf_skills.catalogue import Catalogue
 
+DISTANCE_ERROR = 0.012  # m by which the measure of an edge wanders while the robot stands before it
 ROOM_FOR_HANDS = 0.22  # m ahead of the torso that getting down needs
 
 
@@ -84,7 +85,7 @@ class Shadow:
         if problem := misfit(entry, edge):
             return f"{name} {problem}"
         low, high = entry.distance
-        if not low <= distance <= high:
+        if not low - DISTANCE_ERROR <= distance <= high + DISTANCE_ERROR:
             return f"the edge is {distance:.2f} m off; it needs {low} to {high} m"
         return "line up with the obstacle" * (askew > 1)
 
