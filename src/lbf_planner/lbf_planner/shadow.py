@@ -11,6 +11,7 @@ from lbf_planner.travel import CLOSE, HEAD_REACH, Edges, entry_edge, misfit
 from lbf_skills.catalogue import Catalogue
 
 DISTANCE_ERROR = 0.012  # m by which the measure of an edge wanders while the robot stands before it
+TO_CONFIRM = 1.0  # s for which a proposal stands, since at its window's edge it comes and goes
 ROOM_FOR_HANDS = 0.22  # m ahead of the torso that getting down needs
 
 
@@ -41,7 +42,7 @@ class Shadow:
         memory = memory or Memory(Surroundings())
         self.selector, self.surroundings = Selector(settings), memory.surroundings
         self._choice, self._seen = memory.choice, -math.inf
-        self._fitted = memory.skill, memory.promised
+        self._fitted, self._fitted_at = (memory.skill, memory.promised), -math.inf
         self._busy = True  # with a one-shot skill, or not told of the robot yet
         self._underfoot = False  # the chosen skill's edge may be too close to see
 
@@ -65,6 +66,8 @@ class Shadow:
             return Proposal()
         if follower := self._follower(body):
             return Proposal(follower)
+        if body.time - self._fitted_at > TO_CONFIRM:
+            self._fitted = ("", "")
         stale = body.time - self._seen > self._settings.depth_timeout
         if stale or name not in catalogue or name == body.skill:
             return Proposal()
@@ -72,7 +75,8 @@ class Shadow:
         # With no gait to approach by, a skill starts wherever the classifier calls for it.
         approached = step and entry and catalogue.starting_in(body.pose, "gait")
         proposal = Proposal(step or "", self._advice(name, body, edges) if approached else "")
-        self._fitted = (proposal.skill, name * (step != name)) if proposal.in_place else ("", "")
+        if proposal.in_place:
+            self._fitted, self._fitted_at = (proposal.skill, name * (step != name)), body.time
         return proposal
 
     def _advice(self, name: str, body: Body, edges: Edges) -> str:
