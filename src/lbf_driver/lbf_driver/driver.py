@@ -17,7 +17,7 @@ from lbf_common.modes import FOLLOWING, STOPPING_SECONDS, Mode
 from lbf_description.robot import JOINTS, RATE_HZ, Robot, in_joint_order
 from lbf_driver.imu import Imu, ImuError, Sample
 from lbf_driver.lowering import Lowering, Posture, spare
-from lbf_driver.passing import KINDS, PassingFaults
+from lbf_driver.passing import IMU_GAP, LATE, SERVO_GAP, PassingFaults
 from lbf_driver.servos import IDS, JumpError, ServoError, Servos
 from lbf_skills.control import MAX_JOINT_STEP
 
@@ -197,8 +197,8 @@ class Driver:
         late, silent = age > 1, self.servos.silent()
         if late or self.blind:
             self._follow_forecast()
-        kinds = (k for k, on in zip(KINDS[::-1], (silent, self.blind, late), strict=True) if on)
-        self.passing.note(next(kinds, ""), lost=age > 2 or bool(silent))
+        kind = SERVO_GAP if silent else IMU_GAP if self.blind else LATE if late else ""
+        self.passing.note(kind, lost=age > 2 or bool(silent))
         lost = self.servos.silent(self._patience)
         one_shot = self.mode is Mode.ON and self.posture.one_shot
         if age > self._patience + 1:

@@ -4,7 +4,7 @@ from collections import Counter, deque
 
 from lbf_description.robot import RATE_HZ
 
-KINDS = ("late commands", "IMU gaps", "servo gaps")
+KINDS = LATE, IMU_GAP, SERVO_GAP = "late commands", "IMU gaps", "servo gaps"
 WINDOW_SECONDS = 10
 ALLOWANCE = 5  # faults of the longest kind that one window may hold
 
