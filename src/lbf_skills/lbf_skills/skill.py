@@ -35,8 +35,19 @@ class Speeds(Section):
         return [low, -self.sideways, -self.turn], [high, self.sideways, self.turn]
 
 
+class Ground(Section):
+    """What a gait travels over, under and between. The defaults suit any upright gait."""
+
+    edge: float = Field(0.005, ge=0)  # m; the highest step, up or down
+    askew_deg: float = Field(90.0, gt=0, le=90)  # off square, at most, as it meets an edge
+    slope_deg: float = Field(2.0, ge=0, lt=60)
+    clearance: float = Field(0.62, gt=0)  # m; the lowest ceiling
+    width: float = Field(0.36, gt=0)  # m; the narrowest gap
+
+
 class Gait(Section):
     speeds: Speeds
+    ground: Ground = Ground()
     cruise: float = Field(gt=0)  # m/s that the planner asks for
     gaze: tuple[float, float]  # rad: neck yaw and pitch that show the way ahead
     gaze_overhead: tuple[float, float] | None = None  # and that show what it is under
@@ -53,6 +64,7 @@ class Entry(Section):
     offset: float | None = Field(None, gt=0)  # m either side of its middle; anywhere if left out
     angle_deg: float | None = Field(None, gt=0)  # either side of square
     height: Span | None = None  # m; the obstacles that the skill is fit for
+    length: Span | None = None  # m from their near edge to their far one
     gaze: tuple[float, float] | None = None  # rad: neck yaw and pitch that show the edge from here
 
     @property

@@ -5,6 +5,7 @@ start: crawling
 end: crawling
 gait:
   speeds: {forward: [-0.1, 0.22], sideways: 0.05, turn: 0.7}
+  ground: {edge: 0.01, slope_deg: 2, clearance: 0.33, width: 0.4}
   cruise: 0.19
   gaze: [0.0, -0.55]
   gaze_overhead: [2.3, 0.0]

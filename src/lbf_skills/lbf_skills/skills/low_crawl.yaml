@@ -5,6 +5,7 @@ start: low_crawling
 end: low_crawling
 gait:
   speeds: {forward: [-0.08, 0.15], sideways: 0.04, turn: 0.5}
+  ground: {clearance: 0.24, width: 0.36}
   cruise: 0.12
   gaze: [0.0, -0.6]
   gaze_overhead: [2.3, 0.0]
