@@ -38,6 +38,7 @@ PIP_ONLY = {
     "rsl_rl",
     "tensordict",
     "viser",
+    "websockets",  # comes with viser
 }
 
 
