@@ -19,7 +19,7 @@ from lbf_cli.workers import Job, add_cluster_argument
 from lbf_common.errors import InputError
 from lbf_common.files import write_json
 from lbf_sim.course import load_course
-from lbf_sim.report import Report, plain
+from lbf_sim.report import NOT_STEREO, Report, plain
 from lbf_sim.settings import Settings
 from lbf_skills.catalogue import load_catalogue
 
@@ -85,6 +85,8 @@ def run(args: Namespace) -> int:
         for i, name in enumerate(contents)
     ]
     show(scores)
+    if args.cameras == "truth":
+        print(NOT_STEREO)
     if args.json:
         document = {
             "version": VERSION,

@@ -17,6 +17,7 @@ MODEL_NAMES = {"fisheye": FISHEYE}  # as some drivers have it
 IMAGE_TOPICS = ("camera/left/image_raw", "camera/right/image_raw")
 INFO_TOPICS = ("camera/left/camera_info", "camera/right/camera_info")
 STEREO_TOPICS = dict.fromkeys(IMAGE_TOPICS, Image) | dict.fromkeys(INFO_TOPICS, CameraInfo)
+DEPTH_TOPICS = {"depth/camera_info": CameraInfo, "depth/image": Image}
 _BRIDGE = CvBridge()
 
 
@@ -59,3 +60,13 @@ def stereo_messages(
         messages[f"camera/{side}/camera_info"] = to_camera_info(lens, image.header)
         messages[f"camera/{side}/image_raw"] = image
     return messages
+
+
+def depth_messages(
+    depth: Array, camera: Calibration | None, header: Header
+) -> dict[str, CameraInfo | Image]:
+    """What a source of depth publishes for one frame, by topic."""
+    info = to_camera_info(camera, header, PINHOLE) if camera else CameraInfo(header=header)
+    image = _BRIDGE.cv2_to_imgmsg(depth, "32FC1")
+    image.header = header
+    return dict(zip(DEPTH_TOPICS, (info, image), strict=True))

@@ -5,12 +5,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from cv_bridge import CvBridge
 from sensor_msgs.msg import CameraInfo, Image
 
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node
 from lbf_depth.loading import load_backend
-from lbf_depth.messages import IMAGE_TOPICS, INFO_TOPICS, PINHOLE, to_camera_info
+from lbf_depth.messages import DEPTH_TOPICS, IMAGE_TOPICS, INFO_TOPICS, depth_messages
 from lbf_depth.pairing import StereoPairer
 from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
@@ -23,11 +22,12 @@ class DepthNode(LbfNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("depth", **node_kwargs)
         self._matcher = PairMatcher(load_backend(self.declare_all(Matcher)))
-        self._bridge = CvBridge()
-        self._answer: tuple[CameraInfo, Image] | None = None
+        self._answer: dict[str, Any] = {}  # by topic
         self._health, self._heard = Health(), -np.inf
-        self._infos = self.create_publisher(CameraInfo, "depth/camera_info", RELIABLE)
-        self._images = self.create_publisher(Image, "depth/image", RELIABLE)
+        self._out = {
+            topic: self.create_publisher(kind, topic, RELIABLE)
+            for topic, kind in DEPTH_TOPICS.items()
+        }
         self._pairer, inputs = StereoPairer(self._on_pair), AdaptiveSubscriptions(self)
         for eye, (images, infos) in enumerate(zip(IMAGE_TOPICS, INFO_TOPICS, strict=True)):
             # A queue of one drops what piles up behind a slow matcher.
@@ -41,28 +41,19 @@ class DepthNode(LbfNode):
 
     def _on_pair(self, left: Image, right: Image, *infos: CameraInfo) -> None:
         self._heard = time.monotonic()
-        if self._answer is None or self._answer[0].header.stamp != left.header.stamp:
+        if not self._answer or self._answer["depth/image"].header.stamp != left.header.stamp:
             self._answer = self._measure(left, right, infos)
-        self._infos.publish(self._answer[0])
-        self._images.publish(self._answer[1])
+        for topic, message in self._answer.items():
+            self._out[topic].publish(message)
 
-    def _measure(
-        self, left: Image, right: Image, infos: tuple[CameraInfo, ...]
-    ) -> tuple[CameraInfo, Image]:
+    def _measure(self, left: Image, right: Image, infos: tuple[CameraInfo, ...]) -> dict[str, Any]:
         depth, camera = self._matcher.match(left, right, *infos)
-        info = (
-            to_camera_info(camera, left.header, PINHOLE)
-            if camera
-            else CameraInfo(header=left.header)
-        )
         figures = {
             "valid": f"{np.isfinite(depth.image).mean():.0%}",
             "milliseconds": f"{1000 * (time.monotonic() - self._heard):.1f}",
         }
         self._health = Health(ERROR if depth.fault else OK, depth.fault or "running", figures)
-        image = self._bridge.cv2_to_imgmsg(depth.image, "32FC1")
-        image.header = left.header
-        return info, image
+        return depth_messages(depth.image, camera, left.header)
 
 
 def main() -> int:

@@ -53,7 +53,7 @@ class Stereo:
             return no_depth(size, "the left and right cameras are swapped")
         if matched < MIN_MATCHED:
             return no_depth(size, f"stereo matched only {matched:.0%} of the image")
-        return Depth(self._metres(disparity))
+        return Depth(self.metres(disparity))
 
     def _swapped(self, left: Array, right: Array) -> bool:
         """Match the pair both ways round, until one frame settles the order.
@@ -69,7 +69,7 @@ class Stereo:
         self._order_known = matched > max(CLEARLY_MORE * crossed, MIN_MATCHED)
         return crossed > max(CLEARLY_MORE * matched, MIN_MATCHED)
 
-    def _metres(self, disparity: Array) -> Array:
+    def metres(self, disparity: Array) -> Array:
         depth: Array = (self.scale / np.maximum(disparity, MIN_DISPARITY)).astype(np.float32)
         depth[disparity < MIN_DISPARITY] = np.inf
         # The right camera cannot see a point whose match would lie left of its image.

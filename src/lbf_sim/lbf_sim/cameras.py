@@ -81,11 +81,10 @@ class StereoCameras:
         self._noise = noise.round().astype(np.int8)
         self._view = HeadView(model)
 
-    def capture(self, qpos: Array, before: Array | None = None) -> tuple[Array, Array]:
+    def capture(self, qpos: Array, before: Array | None = None) -> tuple[Array, ...]:
         """The raw left and right images, 8-bit grey. `before` is qpos a tick ago, if it moves."""
         rate = 0 * qpos if before is None else (qpos - before) / TICK
-        left, right = (self._expose(eye, qpos, rate) for eye in self._eyes)
-        return left, right
+        return tuple(self._expose(eye, qpos, rate) for eye in self._eyes)
 
     def true_depth(self, qpos: Array, size: tuple[int, int], focal: float) -> Array:
         """What perfect stereo would measure, in the rectified left camera."""

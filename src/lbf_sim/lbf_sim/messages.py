@@ -1,6 +1,8 @@
 """The world's readings as ROS messages."""
 
 from array import array
+from collections.abc import Sequence
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -11,7 +13,11 @@ from std_msgs.msg import Header
 
 from lbf_common.arrays import Array
 from lbf_common.node import NANOSECONDS, to_stamp
+from lbf_depth.backends import SIZE
+from lbf_depth.calibration import Calibration, rectified
+from lbf_depth.messages import depth_messages, stereo_messages
 from lbf_description.robot import JOINTS, RATE_HZ
+from lbf_sim.frames import Frame
 from lbf_sim.world import World
 
 TICK_NS = NANOSECONDS // RATE_HZ
@@ -39,6 +45,14 @@ class Readings:
         turn.w, turn.x, turn.y, turn.z = quat.tolist()
         rate.x, rate.y, rate.z = sensed.body_rate[0].tolist()
         force.x, force.y, force.z = world.plant.acceleration.tolist()
+
+
+def frame(taken: Frame, lenses: Sequence[Calibration], tick: int) -> dict[str, Any]:
+    """By topic. A frame of one image is depth already."""
+    if len(taken.images) > 1:
+        return stereo_messages(taken.images, lenses, header(tick).stamp)
+    camera = rectified(lenses[0], SIZE)
+    return depth_messages(taken.images[0], camera, header(tick, "camera_left_optical"))
 
 
 def true_pose(world: World) -> PoseStamped:

@@ -28,7 +28,7 @@ from lbf_common.node import (
     to_nanoseconds,
     to_stamp,
 )
-from lbf_depth.messages import STEREO_TOPICS, stereo_messages
+from lbf_depth.messages import DEPTH_TOPICS, STEREO_TOPICS
 from lbf_description.robot import TICK
 from lbf_interfaces.msg import PolicyState
 from lbf_sim import messages
@@ -87,7 +87,7 @@ class BridgeNode(LbfNode):
             self.create_service(SetBool, "enable", self._enable)
             self.create_service(Trigger, "estop", self._estop)
         topics |= {topic: kind for topic, (kind, _) in TRUTH.items()}
-        topics |= STEREO_TOPICS if self.world.frames else {}
+        topics |= {"off": {}, "truth": DEPTH_TOPICS}.get(self.settings.cameras, STEREO_TOPICS)
         self._out = {name: self.create_publisher(topics[name], name, RELIABLE) for name in topics}
         self._out["sim/report"] = self.create_publisher(String, "sim/report", LATCHED)
         if self.world.goal is not None:
@@ -149,11 +149,9 @@ class BridgeNode(LbfNode):
         if world.frames and world.frame and topic != SKIPPED:  # with no pose, it would be no use
             frame, world.frame = world.frame, None
             captured = world.faults.clock(frame.tick)
-            pair = stereo_messages(
-                frame.images, world.frames.calibration, messages.header(captured).stamp
-            )
+            pair = messages.frame(frame, world.frames.calibration, captured)
             self._sent |= pair
-            self._camera = frame.images[0]
+            self._camera = None if self.settings.cameras == "truth" else frame.images[0]
             self._lockstep.expect(TO_FRAME, captured)
             self._publish(pair)
             return
@@ -225,7 +223,12 @@ class BridgeNode(LbfNode):
     def _end(self, fault: str = "") -> None:
         wall_seconds = time.monotonic() - self._started
         self.report = make_report(
-            self.world.referee, self._log, wall_seconds, fault, self.world.conditions
+            self.world.referee,
+            self._log,
+            wall_seconds,
+            fault,
+            self.world.conditions,
+            self.settings.cameras,
         )
         self._outputs.conclude(self.report)
         self._out["sim/report"].publish(String(data=json.dumps(self.report)))

@@ -7,6 +7,7 @@ from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.referee import Referee
 
 VERSION = 1
+NOT_STEREO = "Depth came from the truth, not from stereo, so this is no measure of the robot."
 Report = dict[str, Any]
 
 
@@ -49,6 +50,7 @@ def make_report(
     wall_seconds: float,
     fault: str = "",
     conditions: Conditions = USUAL,
+    cameras: str = "on",
 ) -> Report:
     """`fault` says what cut the run short, if it was not for the referee to end it."""
     events = referee.events
@@ -70,6 +72,7 @@ def make_report(
         ],
         "skills": [asdict(run) for run in log.runs],
         "conditions": conditions.given(),
+        "cameras": cameras,
         "bumps": sum(event.kind == "bump" for event in events),
         "head_newtons": round(referee.head_newtons, 1),
         "events": [{**e._asdict(), "place": e.place.round(3).tolist()} for e in events],
@@ -93,6 +96,8 @@ def verdict(report: Report) -> str:
         falls += ", 1 bump" if bumps == 1 else f", {bumps} bumps"
     outcome = "FINISHED:" if report["finished"] else f"NOT FINISHED: {plain(report['ending'])};"
     times = f"{report['sim_seconds']:.1f} s simulated in {report['wall_seconds']:.1f} s"
+    if report.get("cameras") == "truth":
+        lines.append(NOT_STEREO)
     return "\n".join([*lines, f"{outcome} {falls}, {times}"])
 
 

@@ -22,7 +22,9 @@ class Settings:
     robot: str = setting("2xc", "the ToddlerBot variant", choices=("2xc", "2xm"))
     robot_model: str = setting("", "ToddlerBot's own MJCF file, to use as the plant")
     cameras: str = setting(
-        "on", "blind: black images; off: none, and no OpenGL", choices=("on", "blind", "off")
+        "on",
+        "truth: true depth with noise, for quick trials; blind: black images; off: no OpenGL",
+        choices=("on", "truth", "blind", "off"),
     )
     depth_rate: float = setting(10.0, "stereo frames a second; each is one period late", (1, 30))
     conditions: str = setting("", "harsh, or a list such as delay=2,friction=0.4")

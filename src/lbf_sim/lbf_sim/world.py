@@ -21,6 +21,7 @@ from lbf_sim.referee import UPRIGHT, Referee, Truth
 from lbf_sim.scene import scene_model
 from lbf_sim.settings import Settings
 from lbf_sim.terrain import terrain_boxes
+from lbf_sim.true_depth import TrueDepth
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.sensed import heading, turn
 
@@ -65,7 +66,8 @@ class World:
             places = [xy for o in self.obstacles if not o.in_line for xy in o.corners()]
             places += [place.at for place in (course.start, course.goal) if place]
             scene = scene_model(self.robot, boxes, textures, self.conditions.surfaces, places)
-            cameras = partial(StereoCameras, scene, lenses, self.conditions)
+            source = TrueDepth if settings.cameras == "truth" else StereoCameras
+            cameras = partial(source, scene, lenses, self.conditions)
             self.frames = Frames(cameras, settings.depth_rate, settings.cameras == "blind")
 
         self.faults, self._seed = Faults.parse(settings.fault), settings.seed

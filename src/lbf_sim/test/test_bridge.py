@@ -24,6 +24,7 @@ from lbf_sim import node
 from lbf_sim.lockstep import TO_FRAME, TO_TICK
 from lbf_sim.messages import IMAGES, TICK_NS
 from lbf_sim.panels import Snapshot
+from lbf_sim.report import verdict
 
 
 class Peers(LbfNode):
@@ -146,6 +147,21 @@ def test_frames_carry_the_stamp_of_their_capture(start, cameras):
     pixels = IMAGES.imgmsg_to_cv2(frames[16])
     assert pixels.shape == (480, 640)
     assert pixels.std() > 5 if cameras == "on" else not pixels.any()
+
+
+def test_true_depth_takes_the_place_of_the_images_and_the_report_says_so(start):
+    graph, seen = start(time_limit=0.3, cameras="truth"), []
+
+    def on_depth(image):
+        seen.append(IMAGES.imgmsg_to_cv2(image))
+        graph.peers.state.frame = image.header.stamp
+        graph.peers.send("skill_scores", SkillScores(header=image.header))
+        graph.peers.send("planner/state", graph.peers.state)
+
+    graph.peers.create_subscription(Image, "depth/image", on_depth, RELIABLE)
+    assert "not from stereo" in verdict(graph.spin())
+    assert not graph.peers.frames
+    assert 0.5 < np.nanmedian(seen[0][-1]) < 0.7  # the floor, from eyes 0.5 m up that look ahead
 
 
 @pytest.mark.parametrize(
