@@ -24,12 +24,13 @@ class Clone:
         spec = spec_from_file_location("workspace", self.root / "tools/workspace.py")
         spec.loader.exec_module(module := module_from_spec(spec))
         workspace, before = module.Workspace({}), len(self.steps)
-        workspace._run = lambda title, _: self.pretend(workspace, title.split()[0])
+        workspace._run = lambda title, command: self.pretend(workspace, title.split()[0], command)
         workspace.prepare(["sim", *needs])
         return self.steps[before:]
 
-    def pretend(self, workspace, step):
+    def pretend(self, workspace, step, command):
         self.steps.append(step)
+        self.command = command
         workspace.log.touch()
         sleep(0.02)
         if step == "creating":
@@ -53,6 +54,28 @@ def test_only_what_changed_is_redone(clone):
     assert clone.prepare() == ["building"]
     (clone.root / "colcon.meta").write_text("{}")
     assert clone.prepare() == ["building"]
+
+
+def test_a_package_comes_and_goes_and_the_messages_are_not_built_again(clone):
+    def leave_files_of(name):
+        places = ["build/{}/x", "install/lib/{}/node", "install/share/index/{}"]
+        files = [clone.root / ".lbf/wheels" / place.format(name) for place in places]
+        for file in files:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch()
+        return files
+
+    clone.prepare()
+    kept = leave_files_of("lbf_interfaces")
+    for _ in range(2):
+        (package := clone.root / "src/lbf_new").mkdir()
+        (package / "package.xml").touch()
+        assert clone.prepare() == ["building"]
+        assert "--packages-skip lbf_interfaces --" in " ".join(clone.command)
+        stale = leave_files_of("lbf_new")
+        shutil.rmtree(package)
+        assert clone.prepare() == ["building"]
+        assert all(file.exists() for file in kept) and not any(file.exists() for file in stale)
 
 
 def test_a_moved_clone_is_set_up_again(clone, tmp_path):

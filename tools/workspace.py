@@ -18,6 +18,7 @@ from typing import IO
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = sorted(folder.parent for folder in ROOT.glob("src/*/setup.py"))
+PACKAGES = sorted(file.parent.name for file in ROOT.glob("src/*/package.xml"))
 CONSTRAINTS = ROOT / "requirements" / "constraints.txt"
 
 # Verb -> its files in requirements/.
@@ -31,9 +32,11 @@ NEEDS: dict[str, Sequence[str]] = {
     "dataset": ("robot",),
     "test": (*ON_A_ROBOT, "sim", "tools", "train", "ray", "test"),
 }
-# What a build depends on. Python files, and the content of the last two, are used in place.
-BUILD_FILES = ("colcon.meta", "src/*/package.xml", "src/*/setup.*", "src/lbf_interfaces/**/*.*")
+# What a package's build depends on. Its modules, and the content of BUILD_NAMES, are used in place.
+BUILD_FILES = ("package.xml", "setup.*", "CMakeLists.txt", "msg/*", "srv/*", "action/*")
 BUILD_NAMES = ("config/*", "launch/*.py")
+# What it leaves in the workspace.
+BUILT = ("build/{}", "install/**/{}", "install/lib/lib{}__*")
 
 Step = Callable[[], int]  # returns its command's exit code
 
@@ -61,7 +64,7 @@ class Workspace:
         steps: list[tuple[dict[str, str], Step]] = [
             ({"venv": str(ROOT)}, self._create),
             ({f.stem: digest([f, CONSTRAINTS]) for f in files}, lambda: self._add(files)),
-            ({"colcon": digest(find(BUILD_FILES), find(BUILD_NAMES))}, self._build),
+            ({"colcon": " ".join(PACKAGES)} | {p: build_digest(p) for p in PACKAGES}, self._build),
         ]
         if all(self._done(stamps) for stamps, _ in steps):
             return
@@ -130,13 +133,18 @@ class Workspace:
         return code
 
     def _build(self) -> int:
-        build = self.home / "build"
-        for folder in (build, self.install):
-            shutil.rmtree(folder, ignore_errors=True)
+        """Only the packages that have changed, each from nothing."""
+        current = [name for name in PACKAGES if self._stamp(name).exists()]
+        for name in {folder.name for folder in self.home.glob("build/lbf_*")} - set(current):
+            self._stamp(name).unlink(missing_ok=True)  # of a package that is gone
+            for path in find(self.home, [pattern.format(name) for pattern in BUILT]):
+                remove(path)
         command = [str(self.python), "-m", "colcon", "--log-base", os.devnull, "build"]
         command += ["--base-paths", str(ROOT / "src"), "--metas", str(ROOT / "colcon.meta")]
-        command += ["--merge-install", "--symlink-install", "--cmake-args", "-GNinja"]
-        code = self._run("building the workspace; about a minute", command)
+        command += ["--merge-install", "--symlink-install", "--packages-skip", *current]
+        command += ["--cmake-args", "-GNinja"]
+        title = "building what has changed" if current else "building the workspace; about a minute"
+        code = self._run(title, command)
         for node in self.install.glob("lib/lbf_*/*"):  # a #! line cannot name a path with spaces
             node.write_text(re.sub(r'^#!".*', "#!/usr/bin/env python3", node.read_text()))
         return code
@@ -170,8 +178,20 @@ def check_system(own_ros: bool) -> None:
         raise SetupError("ROS 2's wheels are for x86-64 only; install ROS 2 Jazzy and source it")
 
 
-def find(patterns: Iterable[str]) -> list[Path]:
-    return sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+def find(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    return sorted(path for pattern in patterns for path in folder.glob(pattern))
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def build_digest(package: str) -> str:
+    folder = ROOT / "src" / package
+    return digest([ROOT / "colcon.meta", *find(folder, BUILD_FILES)], find(folder, BUILD_NAMES))
 
 
 def digest(files: Iterable[Path], names: Iterable[Path] = ()) -> str:
