@@ -6,10 +6,10 @@ import pytest
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
 
-from lbf_cli.fault_trials import lasting_trial
 from lbf_cli.main import main
-from lbf_cli.sim import open_simulation, simulate
 from lbf_common.node import RELIABLE
+from lbf_eval.fault_trials import lasting_trial
+from lbf_eval.simulation import open_simulation, simulate
 from lbf_interfaces.action import ExecuteSkill
 
 pytestmark = pytest.mark.slow

@@ -10,8 +10,8 @@ from rcl_interfaces.msg import ParameterType
 from rclpy.executors import SingleThreadedExecutor
 
 from lbf_bringup.graph import AUTONOMY, SIMULATION
-from lbf_cli.runner import open_graph
 from lbf_common.node import RELIABLE
+from lbf_eval.runner import open_graph
 from lbf_sim.cameras import StereoCameras
 
 BRIDGE = {"listen": 0.0, "quiet": True}

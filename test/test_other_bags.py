@@ -16,11 +16,11 @@ from std_msgs.msg import Header
 
 from lbf_bringup.graph import RECORDER
 from lbf_cli.main import main
-from lbf_cli.runner import open_graph
 from lbf_common.files import lock_folder
 from lbf_common.node import LATCHED, to_stamp
 from lbf_depth.messages import IMAGE_TOPICS, INFO_TOPICS, STEREO_TOPICS, stereo_messages
 from lbf_description.robot import load_robot
+from lbf_eval.runner import open_graph
 from lbf_interfaces.msg import PolicyState
 from lbf_operator.recorder import typestore
 from lbf_sim.cameras import StereoCameras

@@ -12,8 +12,8 @@ from rclpy.action import ActionClient
 from runs import ROOT, lbf
 
 from lbf_cli.main import main
-from lbf_cli.runner import open_graph
 from lbf_description.robot import JOINTS
+from lbf_eval.runner import open_graph
 from lbf_interfaces.action import ExecuteSkill
 from lbf_skills.catalogue import SHIPPED, load_catalogue
 from lbf_training.classifier import frames

@@ -12,12 +12,12 @@ from sensor_msgs.msg import Image
 from lbf_bringup.graph import CAMERA, SIGHT
 from lbf_cli import computer, doctor
 from lbf_cli.main import main
-from lbf_cli.runner import open_graph
 from lbf_common.node import RELIABLE
 from lbf_description.cameras import camera_in_torso
 from lbf_description.robot import load_robot
 from lbf_driver import devices as opening
 from lbf_driver.zeros import read_zeros
+from lbf_eval.runner import open_graph
 from lbf_sim.emulated.robot import TICK_ANGLE, EmulatedRobot
 from lbf_skills.sensed import Sensed
 

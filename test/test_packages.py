@@ -12,7 +12,7 @@ from dependencies import ROSDEP_KEYS, needed_keys
 from runs import ROOT
 
 PACKAGES = {file.parent.name: file.parent for file in sorted(ROOT.glob("src/*/setup.py"))}
-OFF_THE_ROBOT = {"lbf_cli", "lbf_motion", "lbf_sim", "lbf_training"}
+OFF_THE_ROBOT = {"lbf_cli", "lbf_eval", "lbf_motion", "lbf_sim", "lbf_training"}
 
 
 def declared(name):
@@ -66,5 +66,5 @@ def test_the_robots_launch_file_needs_no_library_that_only_our_environment_has()
 
 
 def test_a_simulated_run_needs_no_training_library():
-    modules = ["lbf_cli.sim", "lbf_cli.eval_courses", "lbf_cli.runner", "lbf_sim.node"]
+    modules = ["lbf_cli.sim", "lbf_cli.eval_courses", "lbf_eval.runner", "lbf_sim.node"]
     assert not loaded_by(modules) & {"mink", "onnx", "torch"}

@@ -12,10 +12,10 @@ from sensor_msgs.msg import JointState, Joy
 from std_srvs.srv import SetBool
 
 from lbf_bringup.graph import DRIVER, GAMEPAD, SIMULATION
-from lbf_cli.runner import open_graph
-from lbf_cli.sim import PATIENT
 from lbf_common.modes import Mode
 from lbf_common.node import RELIABLE
+from lbf_eval.runner import open_graph
+from lbf_eval.simulation import PATIENT
 from lbf_skills.sensed import heading
 
 pytestmark = pytest.mark.slow

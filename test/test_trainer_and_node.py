@@ -11,9 +11,9 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Imu, JointState
 
 from lbf_bringup.graph import SIMULATION
-from lbf_cli.runner import open_graph
 from lbf_common.node import RELIABLE, to_stamp
 from lbf_description.robot import JOINTS, load_robot
+from lbf_eval.runner import open_graph
 from lbf_interfaces.action import ExecuteSkill
 from lbf_interfaces.msg import PolicyState
 from lbf_skills.catalogue import load_catalogue

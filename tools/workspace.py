@@ -135,6 +135,8 @@ class Workspace:
     def _build(self) -> int:
         """Only the packages that have changed, each from nothing."""
         current = [name for name in PACKAGES if self._stamp(name).exists()]
+        if not current:
+            remove(self.install)
         for name in {folder.name for folder in self.home.glob("build/lbf_*")} - set(current):
             self._stamp(name).unlink(missing_ok=True)  # of a package that is gone
             for path in find(self.home, [pattern.format(name) for pattern in BUILT]):

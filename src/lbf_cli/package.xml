@@ -17,6 +17,7 @@
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_driver</exec_depend>
+  <exec_depend>lbf_eval</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_policy</exec_depend>

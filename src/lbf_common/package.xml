@@ -11,6 +11,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <test_depend>python3-pytest</test_depend>

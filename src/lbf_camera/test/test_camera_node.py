@@ -9,8 +9,8 @@ from sensor_msgs.msg import Image
 
 from lbf_bringup.graph import CAMERA, SIGHT
 from lbf_camera.files import write_cameras
-from lbf_cli.runner import open_graph
 from lbf_common.node import NANOSECONDS, RELIABLE, to_nanoseconds
+from lbf_eval.runner import open_graph
 
 pytest.importorskip("mujoco")
 from lbf_sim.emulated.film import film_floor

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from lbf_cli.flags import add_flags, given
-from lbf_cli.progress import progress_bar
 from lbf_common.errors import InputError
 from lbf_common.files import check_output, lock_folder
+from lbf_common.progress import progress_bar
 from lbf_common.settings import SKILLS
 from lbf_depth.settings import Matcher
 

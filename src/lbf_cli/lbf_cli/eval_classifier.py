@@ -7,11 +7,10 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from lbf_cli.flags import number
-from lbf_cli.trials import run_trials
-from lbf_cli.workers import add_cluster_argument
+from lbf_cli.flags import add_cluster_argument, number
 from lbf_common.files import check_result, write_json
 from lbf_common.settings import SKILLS
+from lbf_eval.trials import run_trials
 
 VERSION = 1
 

@@ -12,12 +12,13 @@ from rich.console import Console
 from rich.table import Table
 
 from lbf_bringup.graph import simulation_parameters
-from lbf_cli.flags import add_flags, given, number
-from lbf_cli.sim import CONDITIONS, add_driver_flag, given_faults, simulate
-from lbf_cli.trials import run_trials
-from lbf_cli.workers import Job, add_cluster_argument
+from lbf_cli.flags import add_cluster_argument, add_flags, given, number
+from lbf_cli.sim import CONDITIONS, add_driver_flag, given_faults
 from lbf_common.errors import InputError
 from lbf_common.files import write_json
+from lbf_eval.simulation import simulate
+from lbf_eval.trials import run_trials
+from lbf_eval.workers import Job
 from lbf_sim.course import load_course
 from lbf_sim.report import NOT_STEREO, Report, plain
 from lbf_sim.settings import Settings

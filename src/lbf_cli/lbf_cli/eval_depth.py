@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from lbf_cli.flags import add_flags, given, number
-from lbf_cli.progress import progress_bar
 from lbf_common.files import check_result, write_json
+from lbf_common.progress import progress_bar
 from lbf_depth.settings import Matcher
 
 VERSION = 1

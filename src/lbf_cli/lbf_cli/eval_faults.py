@@ -11,12 +11,12 @@ from rich.console import Console
 from rich.table import Table
 
 from lbf_cli import eval_courses
-from lbf_cli.fault_trials import SITUATIONS, lasting_trial
 from lbf_cli.flags import number
-from lbf_cli.sim import simulate
-from lbf_cli.trials import run_trials
-from lbf_cli.workers import Job
 from lbf_common.files import check_result, write_json
+from lbf_eval.fault_trials import SITUATIONS, lasting_trial
+from lbf_eval.simulation import simulate
+from lbf_eval.trials import run_trials
+from lbf_eval.workers import Job
 from lbf_sim.faults import KINDS
 
 VERSION = 1

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.table import Table
 
-from lbf_cli.flags import number
+from lbf_cli.flags import add_cluster_argument, number
 from lbf_cli.overrides import add_set_argument, parse_overrides
-from lbf_cli.trials import run_trials
-from lbf_cli.workers import Job, add_cluster_argument
 from lbf_common.files import check_output, check_result, write_json
 from lbf_common.settings import SKILLS
+from lbf_eval.trials import run_trials
+from lbf_eval.workers import Job
 
 if TYPE_CHECKING:
     from lbf_skills.catalogue import Catalogue

@@ -35,6 +35,11 @@ def add_flags(parser: ArgumentParser, settings: Any, names: Iterable[str] = ()) 
         parser.add_argument(flag, dest=name, help=about["description"] + shown, **options)
 
 
+def add_cluster_argument(parser: ArgumentParser) -> None:
+    text = "run on this Ray cluster, whose machines share this folder and the installation"
+    parser.add_argument("--ray", metavar="ADDRESS", help=text)
+
+
 def given(args: Namespace, settings: Any, names: Iterable[str] = ()) -> dict[str, Any]:
     """Only those on the command line, so that the parameter files decide the rest."""
     values = {

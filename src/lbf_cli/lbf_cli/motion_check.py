@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lbf_cli.progress import progress_bar
 from lbf_cli.skill_file import add_skill_argument, find_skill
 from lbf_common.files import check_output
+from lbf_common.progress import progress_bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:

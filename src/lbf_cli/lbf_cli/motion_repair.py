@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from lbf_cli.flags import number
-from lbf_cli.progress import progress_bar
 from lbf_cli.skill_file import add_skill_argument, find_skill
-from lbf_cli.workers import usable_cores
 from lbf_common.errors import InputError
 from lbf_common.files import check_output
+from lbf_common.progress import progress_bar
+from lbf_eval.workers import usable_cores
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,24 +1,16 @@
 """Train skills from their keyframes, sharing out the cores; or train the classifier."""
 
-import multiprocessing
-import os
-import signal
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lbf_cli.flags import number
+from lbf_cli.flags import add_cluster_argument, number
 from lbf_cli.overrides import add_set_argument, parse_overrides
-from lbf_cli.progress import progress_bars
 from lbf_cli.test import in_a_clone
-from lbf_cli.workers import Job, add_cluster_argument, end_with_parent, spread, usable_cores
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import check_output, lock_folder, write_atomic
 from lbf_common.settings import SKILLS
+from lbf_eval.workers import Job, report_progress, spread, usable_cores
 
 if TYPE_CHECKING:
     from lbf_skills.catalogue import Catalogue
@@ -79,11 +71,10 @@ def run(args: Namespace) -> int:
 
         with lock_folder(args.out / CLASSIFIER):
             train_classifier(args, catalogue, results[CLASSIFIER])
-    elif args.ray:
-        jobs = [{"name": name, "args": args} for name in names]
-        list(spread("skills", _train_quietly, jobs, args.ray, catalogue.sources()))
     else:
-        _train_side_by_side(names, args)
+        cores = 1 if args.ray else max(1, usable_cores() // len(names))
+        jobs = [{"name": name, "args": args, "cores": cores} for name in names]
+        list(spread("skills", _train, jobs, args.ray, catalogue.sources()))
     for name, path in results.items():
         if args.adopt:
             write_atomic((place := _place_in_use(name, catalogue)).resolve(), path.read_bytes())
@@ -106,70 +97,16 @@ def _place_in_use(name: str, catalogue: "Catalogue") -> Path:
     return SHIPPED if name == CLASSIFIER else catalogue.policy_path(name)
 
 
-def _train_side_by_side(names: list[str], args: Namespace) -> None:
-    context = multiprocessing.get_context("spawn")
-    waiting, cores = list(names), max(1, usable_cores() // len(names))
-    running: dict[Connection, BaseProcess] = {}
-    with progress_bars() as report:
-        for name in names:
-            report(name, 0.0, "waiting")
-        try:
-            while waiting or running:
-                while waiting and len(running) < usable_cores():
-                    name, (receiver, sender) = waiting.pop(0), context.Pipe(duplex=False)
-                    worker: BaseProcess = context.Process(
-                        target=_work, args=(name, args, cores, sender), name=name
-                    )
-                    worker.start()
-                    sender.close()
-                    running[receiver] = worker
-                ready = wait(running)
-                for pipe in [pipe for pipe in running if pipe in ready]:
-                    if news := _receive(pipe, running[pipe]):
-                        stage, done, remark = news
-                        report(running[pipe].name, done, remark or stage)
-                    else:
-                        del running[pipe]
-        finally:
-            for worker in running.values():
-                worker.terminate()  # it saves its checkpoint, then ends
-            for worker in running.values():
-                worker.join()
-
-
-def _receive(pipe: Connection, worker: BaseProcess) -> tuple[str, float, str] | None:
-    """The worker's next report, or None once it has ended."""
-    try:
-        news: tuple[str, float, str] | InputError = pipe.recv()
-    except EOFError:
-        worker.join()
-        if worker.exitcode:
-            raise SystemExit(f"lbf: training {worker.name} failed") from None
-        return None
-    if isinstance(news, InputError):
-        raise news
-    return news
-
-
-def _work(name: str, args: Namespace, cores: int, pipe: Connection) -> None:
-    os.setpgrp()  # so that Ctrl-C arrives once, by way of the parent
-    end_with_parent(signal.SIGTERM)
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        try:
-            pipe.send(("setting up", 0.0, ""))
-            _train(name, args, lambda *news: pipe.send(news), cores)
-        except InputError as error:
-            pipe.send(error)
-
-
-def _train_quietly(job: Job) -> None:
-    _train(job["name"], job["args"], lambda *news: None, 1)
-
-
-def _train(name: str, args: Namespace, report: Callable[..., None], cores: int) -> None:
+def _train(job: Job) -> None:
     from lbf_skills.catalogue import load_catalogue
     from lbf_training.run import train_skill
 
+    name, args = job["name"], job["args"]
+
+    def report(stage: str, done: float, remark: str = "") -> None:
+        report_progress(name, done, remark or stage)
+
+    report("setting up", 0.0)
     catalogue = load_catalogue(args.skills)
     config = _config(catalogue, name, args)
-    train_skill(catalogue, name, args.out / name, config, args.seed, report, cores)
+    train_skill(catalogue, name, args.out / name, config, args.seed, report, job["cores"])

@@ -8,10 +8,10 @@ from zipfile import BadZipFile
 import numpy as np
 
 from lbf_classifier.model import Classifier
-from lbf_cli.fingerprint import digest
-from lbf_cli.workers import spread
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import write_atomic
+from lbf_eval.fingerprint import digest
+from lbf_eval.workers import spread
 from lbf_skills.catalogue import Catalogue
 from lbf_training.classifier import frames, learning, scoring
 from lbf_training.classifier.frames import HELD_OUT, TRAINING, Frames

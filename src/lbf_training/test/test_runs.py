@@ -121,7 +121,7 @@ def test_a_second_run_on_one_output_is_refused(mine, capsys):
 
 @pytest.mark.slow
 def test_a_piped_run_reports_and_when_it_is_killed_its_worker_saves_and_ends(mine):
-    script = "import lbf_cli.main as m, lbf_cli.progress as p; p.LINE_PERIOD = 0.1; m.main()"
+    script = "import lbf_cli.main as m, lbf_common.progress as p; p.LINE_PERIOD = 0.1; m.main()"
     settings = [f"--set={key}={value}" for key, value in SMALL.items()]
     command = [sys.executable, "-c", script, "train", "nod", "--skills=.", "--steps=900000"]
     with subprocess.Popen([*command, *settings], cwd=mine, stderr=subprocess.PIPE) as train:

@@ -14,10 +14,10 @@ from sensor_msgs.msg import JointState
 
 from lbf_bringup.graph import DRIVER
 from lbf_cli.benchmarks import Figure, figure
-from lbf_cli.runner import open_graph
-from lbf_cli.sim import PATIENT
 from lbf_description.robot import JOINTS, load_robot
 from lbf_driver.registers import GOAL, STATE
+from lbf_eval.runner import open_graph
+from lbf_eval.simulation import PATIENT
 from lbf_sim.emulated.robot import CHAINS, EmulatedRobot
 from lbf_sim.messages import header
 from lbf_skills.sensed import Sensed

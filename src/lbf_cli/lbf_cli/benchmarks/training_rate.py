@@ -7,8 +7,8 @@ from unittest.mock import patch
 import numpy as np
 
 from lbf_cli.benchmarks import Figure, figure
-from lbf_cli.workers import usable_cores
 from lbf_common.arrays import Array
+from lbf_eval.workers import usable_cores
 from lbf_motion.interpolation import interpolate
 from lbf_skills.catalogue import load_catalogue
 from lbf_training.defaults import task_config

@@ -8,9 +8,9 @@ import time
 import psutil
 import pytest
 
-from lbf_cli.fingerprint import fingerprint
-from lbf_cli.progress import progress_bar
-from lbf_cli.trials import run_trials
+from lbf_common.progress import progress_bar
+from lbf_eval.fingerprint import fingerprint
+from lbf_eval.trials import run_trials
 
 TRIAL = """
 import os
@@ -29,7 +29,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "lbf_example").mkdir()
     (tmp_path / "lbf_example" / "__init__.py").write_text(TRIAL)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr("lbf_cli.fingerprint._packages", lambda: ["lbf_example"])
+    monkeypatch.setattr("lbf_eval.fingerprint._packages", lambda: ["lbf_example"])
     trial = importlib.import_module("lbf_example").square
     yield lambda *numbers: run_trials(
         "squares", trial, [{"n": n} for n in numbers], store=tmp_path / "store"
@@ -64,7 +64,7 @@ def test_other_weights_or_inputs_make_other_trials(run, tmp_path):
 
 @pytest.mark.parametrize("damage", [b"", b'{"version": 1, "jo', b"null", b"\0\xff"])
 def test_a_damaged_result_is_made_again(run, tmp_path, monkeypatch, damage):
-    monkeypatch.setattr("lbf_cli.trials.spread", lambda _, f, jobs, *__: enumerate(map(f, jobs)))
+    monkeypatch.setattr("lbf_eval.trials.spread", lambda _, f, jobs, *__: enumerate(map(f, jobs)))
     first = run(3)
     (path,) = (tmp_path / "store").iterdir()
     whole = path.read_bytes()
@@ -80,7 +80,7 @@ def test_no_trial_is_lost_where_none_can_be_stored(run, tmp_path, capsys):
 
 BUSY = """
 import os, time
-from lbf_cli.workers import spread
+from lbf_eval.workers import spread
 def job(_):
     print(os.getpid(), flush=True)
     time.sleep(120)
@@ -103,7 +103,7 @@ def test_workers_end_with_their_parent(tmp_path, how):
 
 
 def test_progress_reaches_a_pipe_while_the_work_goes_on(monkeypatch, capsys):
-    monkeypatch.setattr("lbf_cli.progress.LINE_PERIOD", 0.01)
+    monkeypatch.setattr("lbf_common.progress.LINE_PERIOD", 0.01)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     printed, deadline = "", time.monotonic() + 60
     with progress_bar("[red]walk") as report:

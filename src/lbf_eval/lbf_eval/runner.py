@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
-from unittest.mock import patch
 from uuid import uuid4
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 
 from lbf_bringup.graph import (
     SIMULATION,
@@ -22,6 +22,7 @@ from lbf_bringup.graph import (
 )
 
 EXECUTOR_PERIOD = 0.05  # s; the longest that messages keep timers and services waiting
+RANGE, OVERRULING = "ROS_AUTOMATIC_DISCOVERY_RANGE", ("ROS_LOCALHOST_ONLY", "ROS_STATIC_PEERS")
 
 
 class Graph:
@@ -46,11 +47,16 @@ class Graph:
         delivered = False
         for node in self.nodes.values():
             for subscription in node.subscriptions:
-                taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-                if taken:
-                    subscription.callback(taken[0])
+                if (message := take_message(subscription)) is not None:
+                    subscription.callback(message)
                     delivered = True
         return delivered
+
+
+def take_message(subscription: Subscription) -> Any:
+    """The oldest message that waits, or None. This is lbf's only call of rclpy's private API."""
+    taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+    return taken[0] if taken else None
 
 
 @contextmanager
@@ -82,8 +88,11 @@ def _isolated_context() -> rclpy.Context:
     for rule in (f"__ns:=/run_{uuid4().hex}", "/clock:=clock", "/diagnostics:=diagnostics"):
         arguments += ["--remap", rule]
     context = rclpy.Context()
-    with patch.dict(os.environ, ROS_AUTOMATIC_DISCOVERY_RANGE="OFF"):
-        for overruling in ("ROS_LOCALHOST_ONLY", "ROS_STATIC_PEERS"):
-            os.environ.pop(overruling, None)
+    before = {name: os.environ.pop(name) for name in (RANGE, *OVERRULING) if name in os.environ}
+    os.environ[RANGE] = "OFF"
+    try:
         rclpy.init(args=arguments, context=context, signal_handler_options=SignalHandlerOptions.NO)
+    finally:
+        del os.environ[RANGE]
+        os.environ.update(before)
     return context

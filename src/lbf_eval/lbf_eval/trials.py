@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from lbf_cli.fingerprint import digest, fingerprint
-from lbf_cli.workers import Job, spread
 from lbf_common.errors import OutputError
 from lbf_common.files import write_atomic
+from lbf_eval.fingerprint import digest, fingerprint
+from lbf_eval.workers import Job, spread
 
 STORE = Path("runs/trials")
 VERSION = 1  # of a stored result; part of its name, so another version's are never read

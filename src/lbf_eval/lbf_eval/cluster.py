@@ -3,15 +3,14 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import as_completed
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from lbf_cli.fingerprint import fingerprint
-from lbf_cli.workers import Job, Submit
 from lbf_common.errors import InputError
+from lbf_eval.fingerprint import fingerprint
 
 PASSED_ON = (
     "PYTHONPATH",
@@ -23,10 +22,9 @@ PASSED_ON = (
 RETRIES = 5  # of a job whose worker or machine has died
 
 
-@contextmanager
 def on_cluster(
-    function: Callable[[Job], Any], address: str, inputs: Sequence[Path]
-) -> Iterator[Submit]:
+    function: Callable[[Any], Any], jobs: Sequence[Any], address: str, inputs: Sequence[Path]
+) -> Generator[tuple[int, Any], None, None]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray
 
@@ -39,7 +37,12 @@ def on_cluster(
     remote, version = ray.remote(num_cpus=1, max_retries=RETRIES)(_checked), fingerprint(inputs)
     try:
         with NamedTemporaryFile(dir=Path.cwd(), prefix=".lbf-") as marker:
-            yield lambda job: remote.remote(function, job, marker.name, inputs, version).future()
+            futures = {
+                remote.remote(function, job, marker.name, inputs, version).future(): index
+                for index, job in enumerate(jobs)
+            }
+            for future in as_completed(futures):
+                yield futures[future], future.result()
     except ray.exceptions.RayTaskError as error:
         raise error.cause from error
     except ray.exceptions.RayError as error:
@@ -49,7 +52,7 @@ def on_cluster(
 
 
 def _checked(
-    function: Callable[[Job], Any], job: Job, marker: str, inputs: Sequence[Path], version: str
+    function: Callable[[Any], Any], job: Any, marker: str, inputs: Sequence[Path], version: str
 ) -> Any:
     """Runs on a worker."""
     machine, folder = os.uname().nodename, Path(marker).parent

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lbf_cli.runner import Graph
-from lbf_cli.sim import open_simulation
-from lbf_cli.workers import Job
 from lbf_common.errors import InputError
 from lbf_common.modes import Mode
 from lbf_description.robot import RATE_HZ
+from lbf_eval.runner import Graph
+from lbf_eval.simulation import open_simulation
+from lbf_eval.workers import Job
 from lbf_sim.faults import MOTORS, Fault
 
 LOWERS = ("policy_late", "imu_frozen", "servo_silent", "servo_hot", "ctrl_c")

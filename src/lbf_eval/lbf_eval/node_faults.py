@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from lbf_cli.runner import Graph
+from lbf_eval.runner import Graph
 
 FROM_THE_POLICY = ("joint_commands", "joint_forecast", "policy/state")
 

@@ -1,0 +1,1 @@
+"""Scoring skills, courses and the classifier; and running many simulations side by side."""

@@ -1,0 +1,28 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>lbf_eval</name>
+  <version>0.1.0</version>
+  <description>Scores skills, courses and the classifier over many trials.</description>
+  <maintainer email="lbf@example.org">the lbf authors</maintainer>
+  <license>MIT</license>
+
+  <exec_depend>lbf_bringup</exec_depend>
+  <exec_depend>lbf_classifier</exec_depend>
+  <exec_depend>lbf_common</exec_depend>
+  <exec_depend>lbf_depth</exec_depend>
+  <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_motion</exec_depend>
+  <exec_depend>lbf_sim</exec_depend>
+  <exec_depend>lbf_skills</exec_depend>
+  <exec_depend>lbf_training</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
