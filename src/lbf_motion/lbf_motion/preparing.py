@@ -21,6 +21,7 @@ FREE: dict[str, Any] = {
     "then": True,
     "entry": {"gaze"},
     "training": True,
+    "keyframes": {"__all__": {"ties"}},  # it is repaired as drawn
     "gait": {"cruise", "gaze", "gaze_overhead", "stop_distance"},
     "terrain": {"mesh"},  # where it is kept; its shape is compared
 }

@@ -1,6 +1,7 @@
 """Runs one skill at a time, and decides when the next may take over."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ MAX_HEADING_CHANGE = 0.15  # rad that a one-shot skill can be asked to turn by
 class Goal:
     skill: str
     heading: float | None = None  # rad in odom
+    obstacle: Sequence[float] | None = None  # a `Measurement`, made from where the skill starts
     waited: int = 0  # ticks
     started: bool = False
     success: bool | None = None  # None until it is over
@@ -145,7 +147,7 @@ class Executor:
             goal.finish(False, f"{goal.skill} starts from {skill.start}; the robot is {found}")
         elif skill.gait or self.still:
             if not (skill.gait and goal.skill == self.skill):
-                controller.start(np.array([0]), targets, sensed.attitude)
+                controller.start(np.array([0]), targets, sensed.attitude, obstacle=goal.obstacle)
             if goal.heading is not None:
                 change = wrap(goal.heading - heading(sensed.attitude))
                 controller.heading += np.clip(change, -MAX_HEADING_CHANGE, MAX_HEADING_CHANGE)

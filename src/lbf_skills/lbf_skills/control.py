@@ -17,6 +17,7 @@ from lbf_common.files import Section
 from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK
 from lbf_skills.observations import actor_term, default_terms
 from lbf_skills.sensed import Sensed, wrap, yaw_between
+from lbf_skills.sizing import Sizing, blend
 from lbf_skills.skill import Speeds
 
 NECK = GROUPS["neck"]
@@ -42,7 +43,7 @@ class Reference(Section):
 class PolicySpec(Section):
     """Everything but the network that is needed to run a skill. Stored in the ONNX file."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 2 adds `sizing`
     skill: str
     robots: list[str]
     joints: list[str] = list(JOINTS)
@@ -57,6 +58,21 @@ class PolicySpec(Section):
     observation: list[tuple[str, int]] = []  # term and width, in order
     training_steps: int = 0
     reference: Reference
+    sizing: Sizing | None = None  # None for a skill that takes no notice of a measured obstacle
+
+    def end_pose(self, obstacle: Sequence[float] | None = None) -> tuple[float, float, float]:
+        """Where the motion takes the torso: m ahead, m to the left, and rad turned to the left.
+
+        Ahead is the heading that the skill is asked to keep, which is normally square to the edge.
+        """
+        reference, sizing = self.reference, self.sizing
+        moved = np.subtract(reference.positions[-1], reference.positions[0])
+        if sizing:
+            changes = np.array(sizing.changes)[..., :3]
+            moved += sizing.weights(sizing.bounded(obstacle))[0] @ (changes[:, -1] - changes[:, 0])
+        ends = [reference.quaternions[-1], reference.quaternions[0]]
+        yaw = yaw_between(*Rotation.from_quat(ends, scalar_first=True).as_matrix())
+        return float(moved[0]), float(moved[1]), float(yaw)
 
     def layout(self, terms: Sequence[str] = ()) -> list[tuple[str, int]]:
         """The width of each term for this skill. The default terms are the paper's equation 1."""
@@ -102,12 +118,33 @@ class Controller:
         self.targets: Array = np.zeros((size, len(JOINTS)))
         self._blend = np.zeros_like(self.targets)
         self._gaze = np.zeros((size, 2))
+        self.obstacle = np.zeros((size, 4))  # as measured, less as drawn
+        if sizing := spec.sizing:
+            changes = sizing.each_tick(sizing.changes, self.length)
+            self._joint_changes = changes[..., 7:].copy()
+            self._gravity_changes = _gravity_changes(np.array(reference.quaternions), changes)
+            self._weights = sizing.weights(np.tile(sizing.drawn, (size, 1)))
 
-    def start(self, ids: Array, targets: Array, attitude: Array, frame: Array | int = 0) -> None:
-        """Take over from `targets`, the last ones sent, keeping the present heading."""
+    def start(
+        self,
+        ids: Array,
+        targets: Array,
+        attitude: Array,
+        frame: Array | int = 0,
+        obstacle: Sequence[float] | Array | None = None,
+    ) -> None:
+        """Take over from `targets`, the last ones sent, keeping the present heading.
+
+        `obstacle` is a `Measurement`, or one for each of `ids`.
+        """
         self.frame[ids], self.targets[ids] = frame, targets
         self.velocity[ids] = self.stepping[ids] = self.action[ids] = 0.0
         self._blend[ids] = targets - self._commands[frame]
+        if sizing := self.spec.sizing:
+            measured = sizing.bounded(obstacle)
+            self.obstacle[ids] = measured - sizing.drawn
+            self._weights[ids] = sizing.weights(measured)
+            self._blend[ids] -= blend(self._weights[ids], self._joint_changes[self.frame[ids]])
         self._blend[ids, NECK] = 0.0  # the neck has its speed limit instead
         self.heading[ids] = yaw_between(attitude, self._attitudes[frame])
 
@@ -142,7 +179,10 @@ class Controller:
 
     @property
     def expected_gravity(self) -> Array:
-        return np.asarray(-self._attitudes[self.frame, 2])
+        gravity = -self._attitudes[self.frame, 2]
+        if self.spec.sizing:
+            gravity += blend(self._weights, self._gravity_changes[self.frame])
+        return np.asarray(gravity)
 
     def heading_error(self, attitude: Array) -> Array:
         return wrap(yaw_between(attitude, self._attitudes[self.frame]) - self.heading)
@@ -153,13 +193,27 @@ class Controller:
         self.stepping = _clip(self.stepping + np.where(moving, TICK, -TICK) / STEPPING_RAMP, 0, 1)
 
     def _at_speed(self, table: Array, frame: Array) -> Array:
-        """A gait's rows fade to rest when it is stopped, and stride with the command."""
+        """A gait's rows fade to rest when it is stopped, and stride with the command.
+
+        Those of a one-shot skill are fitted to the measured obstacle.
+        """
         row = table[frame]
         if self.spec.speeds:
             rest = self._joints[0]
             row = rest + self.stepping[:, None] * (row - rest)
             row += (self.velocity[:, None] @ self._stride[frame])[:, 0]
+        elif self.spec.sizing:
+            row = row + blend(self._weights, self._joint_changes[frame])
         return np.asarray(row)
+
+
+def _gravity_changes(quaternions: Array, changes: Array) -> Array:
+    """(ticks, sizes, 3), from the changes to each tick's pose."""
+    drawn = (quaternions * np.where(quaternions[:, :1] < 0, -1, 1))[:, None]
+    both = np.concatenate([drawn, drawn + changes[..., 3:7]], axis=1)
+    up = Rotation.from_quat(both.reshape(-1, 4), scalar_first=True).as_matrix()[:, 2]
+    up = up.reshape(len(drawn), -1, 3)
+    return np.asarray(up[:, :1] - up[:, 1:])
 
 
 def _clip(values: Array, low: Array | float, high: Array | float) -> Array:

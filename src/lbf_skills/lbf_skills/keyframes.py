@@ -6,10 +6,16 @@ from pydantic import AfterValidator, Field, model_validator
 
 from lbf_common.errors import unknown_name
 from lbf_common.files import Section
-from lbf_skills.poses import JointAngles
+from lbf_description.robot import EFFECTORS
+from lbf_skills.poses import JointAngles, both_sides
 
 MAX_SECONDS = 600.0
 Metres = Annotated[float, Field(ge=-10, le=10)]
+TIED_FIELDS = {
+    "torso": ("x", "y", "z", "pitch_deg", "roll_deg"),
+    "balance": ("x", "y", "z"),
+    **dict.fromkeys(("hands", "feet", *EFFECTORS), ("x", "y", "z", "pitch_deg")),
+}
 
 
 class Point(Section):
@@ -33,6 +39,29 @@ class Limb(Point):
     loose: bool = False  # only the position matters
 
 
+def _parts(name: str) -> list[tuple[str, str, float]]:
+    """What a tie such as `hands.z` moves: each part and its field, and which way."""
+    part, _, field = name.partition(".")
+    if part == "joints":
+        return [(part, joint, 1.0) for joint in both_sides({field: 0.0})]
+    if part not in TIED_FIELDS:
+        raise ValueError(unknown_name("part", part, [*TIED_FIELDS, "joints"]))
+    if field not in TIED_FIELDS[part]:
+        raise ValueError(unknown_name(f"number of {part}", field, TIED_FIELDS[part]))
+    if limb := {"hands": "hand", "feet": "foot"}.get(part):
+        return [(f"left_{limb}", field, 1.0), (f"right_{limb}", field, -1.0 if field == "y" else 1)]
+    return [(part, field, 1.0)]
+
+
+def _known_parts(rates: dict[str, float]) -> dict[str, float]:
+    for name in rates:
+        _parts(name)
+    return rates
+
+
+Rates = Annotated[dict[str, float], AfterValidator(_known_parts)]
+
+
 class Keyframe(Section):
     """Changes to the keyframe before, or to the `pose`, `like` or `mirror` that it names."""
 
@@ -51,6 +80,8 @@ class Keyframe(Section):
     right_hand: Limb | None = None
     left_foot: Limb | None = None
     right_foot: Limb | None = None
+    # From here on: how much each number changes for a metre more of the obstacle's measure.
+    ties: dict[Literal["height", "length", "distance"], Rates] = {}
 
     @model_validator(mode="after")
     def _one_base(self) -> "Keyframe":
@@ -67,6 +98,15 @@ class Keyframe(Section):
                 if limb := getattr(self, name) or default:
                     placed[name] = limb
         return placed
+
+    def rates(self) -> dict[tuple[str, str, str], float]:
+        """The `ties`, by measure, part and field. Where two name one limb, the later counts."""
+        return {
+            (measure, part, field): sign * rate
+            for measure, rates in self.ties.items()
+            for name, rate in rates.items()
+            for part, field, sign in _parts(name)
+        }
 
 
 def _in_order(keyframes: list[Keyframe]) -> list[Keyframe]:

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 actor_term = Registry("observation term")
 
+OBSTACLE_UNITS = np.array([0.03, 0.03, 0.02, 0.1])  # m, m, m and rad
+MOST_UNITS = 4.0  # so that a raised floor of any length is simply long
+
 
 def default_terms(gait: bool) -> list[str]:
     """The paper's equation 1."""
@@ -67,3 +70,10 @@ def gravity(controller: "Controller", sensed: Sensed) -> Array:
 @actor_term
 def body_rate(controller: "Controller", sensed: Sensed) -> Array:
     return sensed.body_rate
+
+
+@actor_term
+def obstacle(controller: "Controller", sensed: Sensed) -> Array:
+    """Its height, length, distance and angle as measured at the start, less as drawn."""
+    units: Array = controller.obstacle / OBSTACLE_UNITS
+    return np.asarray(np.minimum(np.maximum(units, -MOST_UNITS), MOST_UNITS))

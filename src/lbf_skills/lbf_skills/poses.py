@@ -15,7 +15,7 @@ from lbf_description.robot import JOINTS, SIDES
 from lbf_skills.sensed import angle_between
 
 
-def _both_sides(angles: dict[str, float]) -> dict[str, float]:
+def both_sides(angles: dict[str, float]) -> dict[str, float]:
     """`knee` stands for both knees, unless one of them is named as well."""
     spelt_out: dict[str, float] = {}
     for name, angle in angles.items():
@@ -29,7 +29,7 @@ def _both_sides(angles: dict[str, float]) -> dict[str, float]:
     return spelt_out | {name: angle for name, angle in angles.items() if name in JOINTS}
 
 
-JointAngles = Annotated[dict[str, float], AfterValidator(_both_sides)]
+JointAngles = Annotated[dict[str, float], AfterValidator(both_sides)]
 
 
 def with_angles(joints: Array, angles: dict[str, float]) -> Array:

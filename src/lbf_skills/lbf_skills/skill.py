@@ -10,6 +10,7 @@ from lbf_skills.landing import Landing
 from lbf_skills.poses import Pose, Poses, load_poses
 
 MAX_PIECES = 64  # of one obstacle
+MAX_TIED_RANGE = 0.3  # m; about the reach of a limb
 
 
 def rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -85,6 +86,7 @@ class Terrain(Section):
 
     type: str
     height: float = Field(gt=0)  # m; the one that the keyframes were made for
+    length: float | None = Field(None, gt=0)  # m, likewise; the type's usual one if left out
     # A new type is given its shape by one of these, in any one skill of the folder.
     boxes: list[Block] = Field([], max_length=MAX_PIECES)
     mesh: str = ""  # a file beside the skill's
@@ -149,6 +151,11 @@ class Skill(Section):
         return 30.0 if self.kind == "recovery" else 0.0
 
     @property
+    def tied(self) -> bool:
+        """Its motion changes with the obstacle."""
+        return any(keyframe.ties for keyframe in self.keyframes)
+
+    @property
     def begins_midway(self) -> bool:
         """It takes over on an obstacle, wherever the skill before it stops."""
         return bool(self.terrain and not self.entry)
@@ -168,4 +175,11 @@ class Skill(Section):
             raise ValueError("`terrain` needs an `entry`, which says where it stands")
         if self.terrain and self.terrain.has_shape and self.gait:
             raise ValueError("a gait with `until` feels its way over stairs only; use keyframes")
+        if self.tied and (self.gait or not self.terrain):
+            raise ValueError("`ties` are for a one-shot skill with a `terrain`")
+        for measure in (measure for keyframe in self.keyframes for measure in keyframe.ties):
+            if not (span := getattr(self.entry, measure)) or span[1] - span[0] > MAX_TIED_RANGE:
+                raise ValueError(
+                    f"ties: give `entry.{measure}` a range of at most {MAX_TIED_RANGE} m"
+                )
         return self

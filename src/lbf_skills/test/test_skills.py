@@ -117,7 +117,7 @@ def test_a_term_that_shipped_policies_observe_cannot_be_replaced():
         (lambda s: s.update(phase_bumps=7) or s["observation"][0].__setitem__(1, 7), "widths"),
         (lambda s: s.update(rate_hz=100), "control rate: expected 50, found 100"),
         (lambda s: s.update(gains=[1.0] * 30), "servo gains"),
-        (lambda s: s.update(version=2), "version"),
+        (lambda s: s.update(version=3), "version"),
         (lambda s: s["reference"]["joints"].pop(), "reference lengths"),
         (lambda s: s["reference"]["commands"][3].__setitem__(0, float("nan")), "finite"),
     ],

@@ -87,6 +87,15 @@ def _terminations(given: dict[str, Parameters]) -> dict[str, Parameters]:
     return {name: _resolved(terms.termination_term, name, p, name) for name, p in given.items()}
 
 
+class MeasurementErrors(Section):
+    """Standard deviations, in what a skill is told about its obstacle."""
+
+    height: NonNegativeFloat = 0.006  # m
+    length: NonNegativeFloat = 0.015
+    distance: NonNegativeFloat = 0.010
+    angle_deg: NonNegativeFloat = 3.0
+
+
 class Randomisation(Section):
     enabled: bool = True  # false trains on one nominal robot and obstacle
     robot: Spread = Spread()
@@ -97,6 +106,7 @@ class Randomisation(Section):
     push_ticks: PositiveInt = 10
     push_every_ticks: PositiveInt = 120
     heading_offset: NonNegativeFloat = 0.07  # rad either way that a one-shot skill must correct
+    measurement: MeasurementErrors = MeasurementErrors()
     conditions: str = ""  # as `--conditions` takes them; each robot draws its own
     conditions_share: Share = 1.0  # of the robots; the others have none
 

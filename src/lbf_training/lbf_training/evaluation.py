@@ -97,6 +97,10 @@ def _in_place(rollout: Rollout) -> Array:
     if isinstance(sampler, CrossingSampler):
         past_end, left = sampler.past_end, sampler.offset[:, 1]
         return np.asarray((past_end > 0) & (past_end < CROSSING_SLACK) & (np.abs(left) < ASTRAY))
-    astray = np.linalg.norm(fleet.qpos[:, :2] - controller.spec.reference.positions[-1][:2], axis=1)
+    spec = controller.spec
+    ends = np.array(
+        [spec.end_pose(obstacle)[:2] for obstacle in rollout.obstacles.tolist() or [None]]
+    )
+    astray = np.linalg.norm(fleet.qpos[:, :2] - spec.reference.positions[0][:2] - ends, axis=1)
     askew = np.abs(controller.heading_error(rollout.truth.attitude))
     return np.asarray((astray < ASTRAY) & (askew < ASKEW))

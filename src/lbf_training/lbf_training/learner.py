@@ -10,6 +10,7 @@ from rsl_rl.algorithms import PPO
 from rsl_rl.models import MLPModel
 from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
+from torch.nn.functional import pad
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
@@ -64,16 +65,20 @@ class Learner:
         self._observation = self._observe()
 
     def warm_start(self, policy: Path) -> None:
-        """Make the actor the network in a policy file that `lbf train` wrote."""
+        """Make the actor the network in a policy file that `lbf train` wrote.
+
+        Inputs that the actor has after the file's own begin with no effect.
+        """
         graph = onnx.load_model_from_string(policy.read_bytes()).graph
         stored = {i.name: torch.tensor(onnx.numpy_helper.to_array(i)) for i in graph.initializer}
         operands = {node.op_type: stored.get(node.input[-1]) for node in graph.node}
         layers = {name.removeprefix("mlp."): v for name, v in stored.items() if "mlp." in name}
         normaliser = self.actor.obs_normalizer
         try:
-            self.actor.mlp.load_state_dict(layers)
-            normaliser._mean.copy_(operands["Sub"])
-            normaliser._std.copy_(operands["Div"] - normaliser.eps)
+            added = (0, normaliser._mean.shape[1] - layers["0.weight"].shape[1])
+            self.actor.mlp.load_state_dict(layers | {"0.weight": pad(layers["0.weight"], added)})
+            normaliser._mean.copy_(pad(operands["Sub"], added))
+            normaliser._std.copy_(pad(operands["Div"] - normaliser.eps, added, value=1.0))
         except (KeyError, RuntimeError, TypeError) as error:
             wanted = f"a network of ours with hidden layers of {self._config.hidden}"
             raise InputError(f"ppo.warm_start: {policy} is not {wanted}") from error

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, TICK, VARIANTS, load_robot
+from lbf_motion.staging import measure
 from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.fleet import FastFleet, FineFleet, Fleet, Member
 from lbf_sim.physics import Variation
@@ -76,6 +77,7 @@ class Rollout:
         robots = [member.robot for member in fleet.members]
         limits = np.array([[robot.lower, robot.upper] for robot in robots])
         self.controller = Controller(spec, limits[:, 0], limits[:, 1], self.size)
+        self.obstacles = np.array([measure(skill, m.boxes) for m in fleet.members if spec.sizing])
         sampler = command_term.chosen(config.commands)
         self.command_sampler: CommandSampler = sampler(skill.gait, fleet, rng)
         self._sensors = Sensors(fleet, rng)
@@ -101,11 +103,15 @@ class Rollout:
         self.look()
         self._sensors.reset(ids)
         self.command_sampler.reset(ids)
-        self.controller.start(ids, states.targets, self.truth.attitude[ids], frame)
+        told = self._measured(ids) if self.controller.spec.sizing else None
+        self.controller.start(ids, states.targets, self.truth.attitude[ids], frame, told)
         # Resumed part way, it steers for the motion's own heading, lest its errors add up.
         self.controller.heading[ids] *= np.equal(frame, 0)
-        offset = self._randomisation.heading_offset
-        self.controller.heading[ids] += self._rng.uniform(-1, 1, len(ids)) * offset
+        if told is None:
+            offset = self._randomisation.heading_offset
+            self.controller.heading[ids] += self._rng.uniform(-1, 1, len(ids)) * offset
+        else:  # the planner asks for the heading that is square to the edge, as it measured that
+            self.controller.heading[ids] += self.controller.obstacle[ids, 3]
         self._sent[:, ids] = states.targets
         delay = self._rng.uniform(*self._randomisation.delay_ticks, (len(ids), 1))
         self._delay[:, ids] = np.maximum(1 - np.abs(delay - self._ages), 0)
@@ -151,6 +157,11 @@ class Rollout:
         qpos[:, :2], qpos[:, 3:7] = 0.0, upright.as_quat(scalar_first=True)
         qvel[:, :3] = turn(qvel[:, :3], -facing)
         return States(qpos, qvel, targets)
+
+    def _measured(self, ids: Array) -> Array:
+        errors = self._randomisation.measurement
+        spread = [errors.height, errors.length, errors.distance, math.radians(errors.angle_deg)]
+        return np.asarray(self._rng.normal(self.obstacles[ids], spread))
 
     def _push(self) -> None:
         pushes = self._randomisation

@@ -152,6 +152,10 @@ def _policy_named(source: str, catalogue: Catalogue) -> Path:
 
 def _check_alike(policy: Path, task: Task) -> None:
     theirs = Policy(policy, load_robot()).spec
-    for field in ("observation", "residual_joints"):
-        if (found := getattr(theirs, field)) != (wanted := getattr(task.spec, field)):
+    first_terms = task.spec.observation[: len(theirs.observation)]  # more may follow
+    for field, wanted in (
+        ("observation", first_terms),
+        ("residual_joints", task.spec.residual_joints),
+    ):
+        if (found := getattr(theirs, field)) != wanted:
             raise InputError(f"ppo.warm_start: {policy}: {field}: expected {wanted}, found {found}")

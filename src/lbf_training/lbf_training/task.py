@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from lbf_common.errors import InputError
 from lbf_description.robot import GROUPS, JOINTS
 from lbf_motion.policies import policy_spec
+from lbf_motion.resizing import sizing
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.motion import Motion
 from lbf_training.config import TaskConfig
@@ -23,6 +25,11 @@ class Task:
                 "action_filter": actions.filter,
             }
         )
+        skill = catalogue[name]
+        if skill.tied or "obstacle" in config.observations.actor:
+            if skill.gait or not skill.terrain:
+                raise InputError(f"{name}: only a one-shot skill with a `terrain` sees `obstacle`")
+            spec = spec.model_copy(update={"sizing": sizing(skill)})
         self.spec = spec.model_copy(update={"observation": spec.layout(config.observations.actor)})
 
     def environment(

@@ -8,6 +8,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from lbf_common.arrays import Array
 from lbf_skills.motion import Motion
 from lbf_skills.registry import Registry
+from lbf_training.fitting import FittedMotion
 from lbf_training.ranges import CountRange, Share
 from lbf_training.states import States
 
@@ -80,12 +81,16 @@ class Waypoints(Resets):
         self._rollout, self._rng, self._length = rollout, rng, len(motion)
         self._from_start, self._retry, self._rewind = from_start, retry, rewind
         self._spacing, self._hold = spacing_ticks, hold_ticks
-        # Each robot's own latest state at each waypoint, since the motion's do not fit an
-        # obstacle of another size. Until it has got that far, the motion's stand in.
+        # Each robot's own latest state at each waypoint, since the motion's fit its obstacle
+        # only roughly. Until it has got that far, the motion's stand in.
         frames = np.arange(0, len(motion), spacing_ticks)
         self._count = len(frames)
         reference = States(motion.qpos, motion.qvel, motion.commands)
         self._states = reference.pick(np.tile(frames, rollout.size))
+        fitted = FittedMotion(motion, rollout.controller.spec.sizing, rollout.obstacles)
+        qpos = np.stack([fitted.qpos(np.full(rollout.size, frame)) for frame in frames], axis=1)
+        self._states.targets[:] += (np.concatenate(qpos) - self._states.qpos)[:, 7:]
+        self._states.qpos[:] = np.concatenate(qpos)
 
     def begin(self, ids: Array, starts: States, failed: Array) -> Episodes:
         rng, count = self._rng, len(ids)

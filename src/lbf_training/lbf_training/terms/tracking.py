@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_skills.motion import Motion
 from lbf_skills.registry import Registry
+from lbf_training.fitting import FittedMotion
 from lbf_training.ranges import Share
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Tracking:
     def __init__(self, motion: Motion, rollout: "Rollout") -> None:
         self._motion, self._rollout = motion, rollout
         self._fleet, self._controller = rollout.fleet, rollout.controller
+        self._fitted = FittedMotion(motion, rollout.controller.spec.sizing, rollout.obstacles)
 
     def reset(self, ids: Array) -> None:
         """These robots have begun new episodes."""
@@ -44,7 +46,7 @@ class Tracking:
         """Called once a tick, after the rewards."""
 
     def centre_error(self) -> Array:
-        return np.asarray(self._fleet.centre - self._motion.centre[self._controller.frame])
+        return np.asarray(self._fleet.centre - self._fitted.centre(self._controller.frame))
 
     def errors(self) -> Errors:
         controller, truth, centre = self._controller, self._rollout.truth, self.centre_error()
@@ -65,7 +67,7 @@ class Tracking:
         return self._controller.heading_error(self._rollout.truth.attitude)
 
     def _expected_soles(self) -> Array:
-        return np.asarray(self._motion.soles[self._controller.frame])
+        return self._fitted.soles(self._controller.frame)
 
 
 @tracking_term.named("path")
