@@ -43,7 +43,7 @@ def ours(pairs, lenses):
     for tenth in range(10 + FRAMES):
         stamp = to_stamp(100 * tenth * MILLISECOND)
         state = PolicyState(header=Header(stamp=stamp), skill="walk", neck=GAZE)
-        state.torso.position.z = load_robot().standing_height
+        state.height = load_robot().standing_height
         yield "policy/state", state
         if tenth >= 10:
             yield from stereo_messages(pairs[tenth - 10], lenses, stamp).items()

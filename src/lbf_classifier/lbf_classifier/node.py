@@ -126,7 +126,7 @@ def _time(message: Any) -> int:
 
 def viewpoint_of(state: msg.PolicyState) -> Viewpoint:
     p, q = state.torso.position, state.torso.orientation
-    position, quaternion = np.array([p.x, p.y, p.z]), np.array([q.x, q.y, q.z, q.w])
+    position, quaternion = np.array([p.x, p.y, state.height]), np.array([q.x, q.y, q.z, q.w])
     if not np.isfinite([*position, *quaternion, *state.neck]).all() or not quaternion.any():
         raise InputError("policy/state holds no usable pose")
     return Viewpoint(position, Rotation.from_quat(quaternion).as_matrix(), state.neck)

@@ -63,7 +63,7 @@ class Graph:
 
     def send_state(self, milliseconds, x=0.0):
         state = PolicyState(header=Header(stamp=to_stamp(milliseconds * MILLISECOND)))
-        state.torso.position.x, state.torso.position.z, state.neck = x, 0.31, [0.0, 0.45]
+        state.torso.position.x, state.height, state.neck = x, 0.31, [0.0, 0.45]
         self.out["policy/state"].publish(state)
 
     def send_pair(self, milliseconds, pair=PAIR, encoding="mono8", model="equidistant"):

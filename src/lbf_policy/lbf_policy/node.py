@@ -233,6 +233,7 @@ class PolicyNode(LbfNode):
             stepping=executor.stepping,
             tilt_error=executor.tilt_error,
             held=bool(executor.refusal),
+            height=self._odometry.position[2],
             rise=self._odometry.rise,
             neck=sensed.joints[0, NECK],
         )
