@@ -12,6 +12,7 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import read_yaml, validate
+from lbf_sim.corridor import CORRIDOR, draw_corridor
 from lbf_sim.course_file import Course, Goal, Item, StartPose
 from lbf_sim.shapes import mesh_shape, shape_of
 from lbf_sim.terrain import SIZES, TYPES, Dimensions, Obstacle, Shape
@@ -46,12 +47,14 @@ def load_course(
 ) -> Course:
     """A name, several with commas between, or the path of a file. `own` are a user's types.
 
-    `start` (X,Y,YAW_DEG) and `goal` (X,Y) replace the course's own. `seed` draws `room`.
+    `start` (X,Y,YAW_DEG) and `goal` (X,Y) replace the course's own. `seed` draws those that vary.
     """
     if text.strip() == ROOM and ROOM not in own:
         from lbf_sim.random_room import draw_room  # SciPy is slow to import
 
         course = validate(draw_room(seed).as_file(), Course, ROOM, own)
+    elif text.strip().partition(":")[0] == CORRIDOR and text.strip() not in own:
+        course = validate(draw_corridor(text.strip(), seed), Course, CORRIDOR, own)
     else:
         course = _read(text, own)
     if start:
@@ -72,11 +75,12 @@ def _read(text: str, own: Mapping[str, Terrain]) -> Course:
     if not unknown:
         items = [item for name in names for item in known[name]]
         return validate({"obstacles": items}, Course, "course", own)
-    if unknown[0] == ROOM:
-        raise InputError(f"course: {ROOM} cannot be listed with others")
+    if unknown[0].partition(":")[0] in (ROOM, CORRIDOR):
+        raise InputError(f"course: {unknown[0]} cannot be listed with others")
     path = Path(text).expanduser()
     if not (path.suffix or "/" in text or path.is_file()):
-        raise InputError(f"{unknown_name('course', unknown[0], [*known, ROOM])}, or a YAML file")
+        problem = unknown_name("course", unknown[0], [*known, ROOM, CORRIDOR])
+        raise InputError(f"{problem}, or a YAML file")
     course = read_yaml(path, Course, own)
     beside = [
         item.model_copy(update={"file": str(path.parent / Path(item.file).expanduser())})
