@@ -4,6 +4,7 @@ import configparser
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -45,6 +46,18 @@ def test_data_files_are_installed(name):
     assert data - installed == set()
 
 
+@pytest.mark.parametrize("name", ["lbf_cli", "lbf_eval"])
+def test_modules_do_not_import_each_other_in_a_circle(name):
+    imports = {
+        f"{name}.{file.stem}": re.findall(
+            rf"from ({name}\.\w+)", file.read_text().replace(" import ", ".")
+        )
+        for file in (PACKAGES[name] / name).glob("*.py")
+    }
+    assert any(imports.values())
+    TopologicalSorter(imports).prepare()  # raises, and names the circle
+
+
 def test_the_robot_side_needs_no_simulator_and_no_torch():
     names = sorted(PACKAGES.keys() - OFF_THE_ROBOT)
     assert not OFF_THE_ROBOT & set().union(*map(declared, names))
@@ -65,6 +78,7 @@ def test_the_robots_launch_file_needs_no_library_that_only_our_environment_has()
     assert not loaded & {"cv2", "pydantic", "rich", "ruamel", "scipy"}
 
 
-def test_a_simulated_run_needs_no_training_library():
+def test_simulating_and_scoring_need_no_training_library():
     modules = ["lbf_cli.sim", "lbf_cli.eval_courses", "lbf_eval.runner", "lbf_sim.node"]
+    modules += ["lbf_eval.skills"]
     assert not loaded_by(modules) & {"mink", "onnx", "torch"}

@@ -1,16 +1,13 @@
 """Score the classifier on frames of runs that training never draws, for both kinds of depth."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
-
-from rich.console import Console
-from rich.table import Table
 
 from lbf_cli.flags import add_cluster_argument, number
+from lbf_cli.tables import interval_text, print_table
 from lbf_common.files import check_result, write_json
 from lbf_common.settings import SKILLS
-from lbf_eval.trials import run_trials
 
 VERSION = 1
 
@@ -26,33 +23,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from lbf_skills.catalogue import load_catalogue
-    from lbf_training.classifier import scoring
+    from lbf_eval.classifier import score_classifier
 
     if args.json:
         check_result(args.json)
-    classifier = scoring.load(args.model, args.skills)  # refused here, and not by every worker
-    shared = {"model": str(classifier.path), "skills": args.skills, "labels": classifier.skills}
-    jobs = [{**shared, "seed": args.seed, "run": run} for run in range(args.trials)]
-    inputs = [classifier.path, *load_catalogue(args.skills).sources()]
-    counts = run_trials("classifier", scoring.score_run, jobs, inputs, args.ray)
-    report = scoring.summarise(counts, classifier.skills)
-    show(report)
-    if args.json:
-        write_json(args.json, {"version": VERSION, "seed": args.seed, **report})
-    return 0
-
-
-def show(report: dict[str, Any]) -> None:
-    console, skills = Console(markup=False, highlight=False), report["skills"]
-    for kind, score in report["depth"].items():
-        table = Table("true \\ chosen", *map(str, range(1, len(skills) + 1)), "recall", box=None)
-        rows = zip(skills, score["confusion"], score["recall"], strict=True)
-        for i, (skill, row, recall) in enumerate(rows, 1):
-            table.add_row(
-                f"{i} {skill}", *map(str, row), "-" if recall is None else f"{recall:.1%}"
-            )
-        console.print(
-            f"{kind} depth: mean per-class recall {score['mean_recall']:.1%}", style="bold"
+    score = score_classifier(
+        args.model, trials=args.trials, seed=args.seed, skills=args.skills, ray=args.ray
+    )
+    for kind, recalls in score.depth.items():
+        mean = f"{recalls.mean_recall:.1%} {interval_text(recalls.mean_interval)}"
+        print(f"{kind} depth: mean per-class recall {mean}")
+        columns = zip(
+            score.skills, recalls.confusion, recalls.recall, recalls.intervals, strict=True
         )
-        console.print(table)
+        rows = [
+            (f"{i} {skill}", *frames, interval and f"{recall:.1%} {interval_text(interval)}")
+            for i, (skill, frames, recall, interval) in enumerate(columns, 1)
+        ]
+        print_table(("true \\ chosen", *map(str, range(1, len(rows) + 1)), "recall"), rows)
+    if args.json:
+        write_json(args.json, {"version": VERSION, "seed": args.seed, **asdict(score)})
+    return 0

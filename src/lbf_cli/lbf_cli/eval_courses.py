@@ -1,161 +1,110 @@
 """Score whole runs, from stereo images to the referee's verdict, over many seeds."""
 
-import math
-import sys
+import shlex
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import median
-from typing import Any
 
-from rich.console import Console
-from rich.table import Table
-
-from lbf_bringup.graph import simulation_parameters
-from lbf_cli.flags import add_cluster_argument, add_flags, given, number
+from lbf_cli.flags import add_cluster_argument, add_flags, flag_of, given, number
 from lbf_cli.sim import CONDITIONS, add_driver_flag, given_faults
+from lbf_cli.tables import print_table, rate_text
 from lbf_common.errors import InputError
 from lbf_common.files import write_json
-from lbf_eval.simulation import simulate
-from lbf_eval.trials import run_trials
-from lbf_eval.workers import Job
-from lbf_sim.course import load_course
-from lbf_sim.report import NOT_STEREO, Report, plain
+from lbf_eval.course_runs import Run
+from lbf_eval.courses import CourseScore, Route, score_courses, together
+from lbf_sim.report import NOT_STEREO, plain
 from lbf_sim.settings import Settings
-from lbf_skills.catalogue import load_catalogue
 
 VERSION = 1
-COUNTS = ("finished", "finished_without_falls", "finished_without_bumps")
-
-
-class BrokenRunError(Exception):
-    """The graph failed, which says nothing about the robot, so it is not kept as a result."""
+SHARED = [name for name in CONDITIONS if name not in Route._fields]
+HEADINGS = (
+    *("course", "runs", "finished\nor cleared", "with\nno fall", "and\nno bump"),
+    *("runs with\na fall", "runs with\na bump", "median\ns", "odometry\nend, worst"),
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--course",
-        nargs="+",
-        action="extend",
-        help=f"one or more, each as for `lbf sim` (default: {Settings.course})",
-    )
+    add = parser.add_argument
+    text = f"one or more, each as for `lbf sim`, or a folder of files (default: {Settings.course})"
+    add("--course", nargs="+", action="extend", help=text)
     for flag, low, high, default, meaning in (
         ("--trials", 1, 10_000, 20, "runs of each course"),
         ("--seed", 0, 10**9, 1000, "that of the first run; the others count up"),
     ):
         text = f"{meaning} (default: {default})"
-        parser.add_argument(
-            flag, type=number(int, low, high), default=default, metavar="N", help=text
-        )
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write scores and every report")
-    add_flags(parser, Settings, CONDITIONS)
+        add(flag, type=number(int, low, high), default=default, metavar="N", help=text)
+    add("--json", type=Path, metavar="FILE", help="write scores and every report")
+    for flag, form in (("--start", "X,Y,YAW_DEG"), ("--goal", "X,Y")):
+        text = f"in place of the course's; repeat it for more routes. Write {flag}=-1,..."
+        add(flag, action="append", default=[], metavar=form, help=text)
+    add_flags(parser, Settings, SHARED)
     add_driver_flag(parser)
     add_cluster_argument(parser)
 
 
 def run(args: Namespace) -> int:
-    shared = given(args, Settings, CONDITIONS) | given_faults(args)
-    contents = {name: _content(course=name, **shared) for name in args.course or [Settings.course]}
-    inputs = [simulation_parameters(), *load_catalogue(args.skills).sources()]
-    meshes = {item["file"] for content in contents.values() for item in content["obstacles"]}
-    inputs += [path for name in sorted(meshes - {None}) if (path := Path(name)).is_file()]
-    if args.robot_model:
-        model = Path(args.robot_model)
-        if not model.is_file():
-            raise InputError(f"{model}: no such file; give ToddlerBot's own MJCF file")
-        inputs += [model, *sorted(model.parent.glob("*.xml"))]  # those that it may include
-    for name in contents:
+    shared = given(args, Settings, SHARED) | given_faults(args)
+    courses, routes = args.course or [Settings.course], _routes(args.start, args.goal)
+    for name in courses:
         Settings(course=name, json=str(args.json or ""), **shared).check_outputs()
-
-    jobs = [
-        {
-            "settings": {"course": name, "seed": seed, **shared},
-            "content": content,
-            "through_driver": args.through_driver,
-        }
-        for name, content in contents.items()
-        for seed in range(args.seed, args.seed + args.trials)
-    ]
-    try:
-        reports = run_trials("courses", trial, jobs, inputs, args.ray)
-    except BrokenRunError as error:
-        print(f"lbf: {error}", file=sys.stderr)
-        return 1
-    scores = [
-        summarise(name, reports[i * args.trials : (i + 1) * args.trials])
-        for i, name in enumerate(contents)
-    ]
+    shared["through_driver"] = args.through_driver
+    scores = score_courses(
+        courses, trials=args.trials, seed=args.seed, routes=routes, ray=args.ray, **shared
+    )
     show(scores)
-    if args.cameras == "truth":
-        print(NOT_STEREO)
     if args.json:
+        places = {key: getattr(args, key) for key in Route._fields}
         document = {
             "version": VERSION,
-            "settings": shared | {"through_driver": args.through_driver},
-            "courses": scores,
+            "settings": shared | {key: one[0] for key, one in places.items() if len(one) == 1},
+            "all": together(scores).as_json(),
+            "courses": [s.as_json() | {"runs": [run.as_json() for run in s.runs]} for s in scores],
         }
         write_json(args.json, document)
     return 0
 
 
-def _content(**chosen: Any) -> dict[str, Any]:
-    settings = Settings(**chosen)
-    own = load_catalogue(settings.skills).terrains
-    return load_course(settings.course, own, settings.start, settings.goal).model_dump(mode="json")
+def _routes(starts: list[str], goals: list[str]) -> list[Route]:
+    """The first start with the first goal, and so on. A single one serves every route."""
+    count = max(len(starts), len(goals))
+    starts, goals = (ends if len(ends) > 1 else (ends or [""]) * count for ends in (starts, goals))
+    if len(starts) != len(goals):
+        raise InputError(f"{len(starts)} of --start and {len(goals)} of --goal; give them in pairs")
+    return list(map(Route, starts, goals))
 
 
-def trial(job: Job) -> Report:
-    settings = job["settings"]
-    if _content(**settings) != job["content"]:
-        raise InputError(f"{settings['course']}: changed during the evaluation; run it again")
-    report = simulate({**settings, "quiet": True}, job["through_driver"])
-    if report["fault"]:
-        raise BrokenRunError(f"{settings['course']}, seed {settings['seed']}: {report['ending']}")
-    return {"seed": settings["seed"], **report}
+def show(scores: Sequence[CourseScore]) -> None:
+    total = together(scores)
+    rows = [row for score in scores for row in _rows(score)]
+    print_table(HEADINGS, rows + [next(_rows(total))] * (len(scores) > 1))
+    if any(run.settings.get("cameras") == "truth" for run in total.runs):
+        print(NOT_STEREO)
+    for cause, runs in total.troubles.items():
+        print(f"\n{len(runs)} of {len(total.runs)}: {plain(cause)}")
+        for run in runs:
+            assert run.trouble
+            where = "{:.1f} s, at {:.2f},{:.2f}".format(run.trouble.time, *run.trouble.place)
+            print(plain(f"  {where}: {replay_command(run)}"))
 
 
-def summarise(name: str, reports: Sequence[Report]) -> dict[str, Any]:
-    return {
-        "name": name,
-        "trials": len(reports),
-        "finished": sum(report["finished"] for report in reports),
-        "finished_without_falls": sum(r["finished"] and not r["falls"] for r in reports),
-        "finished_without_bumps": sum(r["finished"] and not r["bumps"] for r in reports),
-        "median_seconds": _median([r["sim_seconds"] if r["finished"] else None for r in reports]),
-        "obstacles": [
-            {
-                "type": attempts[0]["type"],
-                "cleared": sum(attempt["cleared"] for attempt in attempts),
-                "median_seconds": _median([attempt["seconds"] for attempt in attempts]),
-            }
-            for attempts in zip(*(report["obstacles"] for report in reports), strict=True)
-        ],
-        "runs": list(reports),
-    }
+def _rows(score: CourseScore) -> Iterator[Sequence[object]]:
+    rates = (score.finished, score.succeeded, score.clean, score.fell, score.bumped)
+    drift = score.median_drift and "{:.1%}, {:.1%}".format(*score.median_drift)
+    yield score.name, len(score.runs), *map(rate_text, rates), _seconds(score.median_seconds), drift
+    for item in score.obstacles:
+        yield (
+            f"  {item.type}",
+            "",
+            rate_text(item.cleared),
+            *[""] * 4,
+            _seconds(item.median_seconds),
+        )
 
 
-def _median(times: Sequence[float | None]) -> float | None:
-    """A failure counts as infinitely long. None if the median is one."""
-    middle = median(math.inf if time is None else time for time in times)
-    return round(middle, 2) if math.isfinite(middle) else None
+def _seconds(seconds: float | None) -> str | None:
+    return None if seconds is None else f"{seconds:.1f}"
 
 
-def show(scores: Sequence[dict[str, Any]]) -> None:
-    table = Table("course", "finished or cleared", "with no fall", "no bump", "median s", box=None)
-    for score in scores:
-        total = f" of {score['trials']}"
-        counts = [f"{score[key]}{total}" for key in COUNTS]
-        table.add_row(plain(score["name"]), *counts, _seconds(score), style="bold")
-        for item in score["obstacles"]:
-            table.add_row(f"  {item['type']}", f"{item['cleared']}{total}", "", "", _seconds(item))
-    console = Console(markup=False, emoji=False, highlight=False)
-    console.print(table)
-    for score in scores:
-        for report in score["runs"]:
-            if report["falls"] or not report["finished"]:
-                line = f"{score['name']}, seed {report['seed']}: {report['ending']}"
-                console.print(plain(f"{line}; falls: {report['falls']}"), soft_wrap=True)
-
-
-def _seconds(score: dict[str, Any]) -> str:
-    return "-" if score["median_seconds"] is None else f"{score['median_seconds']:.1f}"
+def replay_command(run: Run) -> str:
+    flags = [f"{flag_of(name)}={value}" for name, value in run.settings.items()]
+    return shlex.join(["./lbf", "sim", *flags, *["--through-driver"] * run.through_driver])

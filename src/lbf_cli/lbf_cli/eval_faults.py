@@ -1,34 +1,21 @@
 """Score how the robot bears faults, through the real driver on emulated devices."""
 
 from argparse import ArgumentParser, Namespace
-from itertools import groupby, product
 from pathlib import Path
-from random import Random
-from statistics import median
-from typing import Any
-
-from rich.console import Console
-from rich.table import Table
 
 from lbf_cli import eval_courses
 from lbf_cli.flags import number
+from lbf_cli.tables import print_table, rate_text
 from lbf_common.files import check_result, write_json
-from lbf_eval.fault_trials import SITUATIONS, lasting_trial
-from lbf_eval.simulation import simulate
-from lbf_eval.trials import run_trials
-from lbf_eval.workers import Job
+from lbf_eval.fault_trials import SITUATIONS
+from lbf_eval.faults import COURSE, GENTLE, SUITES, score_lasting, score_passing
 from lbf_sim.faults import KINDS
 
 VERSION = 1
-COURSE, COURSE_SECONDS = "paper1", 200
-PASSING = ("policy_late", "imu_frozen", "servo_silent")
-# Suite -> kinds, and the ranges of the seconds that each fault lasts and that lie between them.
-SUITES = {
-    "passing": (PASSING, (0.06, 0.14), (8.0, 12.0)),
-    "longest": (PASSING, (0.3, 0.3), (8.0, 12.0)),
-    "late_ticks": (PASSING[:1], (0.02, 0.02), (1.0, 1.0)),
-}
-GENTLE = 15.0  # N on the head
+HEADINGS = (
+    *("situation", "fault", "trials"),
+    *(f"head within {GENTLE:g} N", "worst head N", "median body N"),
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,41 +37,19 @@ def run(args: Namespace) -> int:
         check_result(args.json)
     seeds = range(args.seed, args.seed + args.trials)
     if args.suite == "lasting":
-        cases = product(args.situation, args.kind, seeds)
-        jobs: list[Job] = [{"situation": s, "kind": k, "seed": seed} for s, k, seed in cases]
-        results = run_trials("faults", lasting_trial, jobs)
-        trials = [{**job, **result} for job, result in zip(jobs, results, strict=True)]
-        _show_lasting(trials)
+        lasting = score_lasting(args.situation, args.kind, seeds)
+        rows = [
+            (s.situation, s.kind, len(s.trials), rate_text(s.gentle), *map(round, newtons))
+            for s in lasting
+            for newtons in [(s.worst_head_newtons, s.median_body_newtons)]
+        ]
+        print_table(HEADINGS, rows)
+        scores, trials = [s.as_json() for s in lasting], [t for s in lasting for t in s.trials]
     else:
-        trials = run_trials(
-            "faults", passing_trial, [{"suite": args.suite, "seed": s} for s in seeds]
-        )
-        eval_courses.show([eval_courses.summarise(COURSE, trials)])
+        eval_courses.show([passing := score_passing(args.suite, seeds)])
+        scores = [passing.as_json()]
+        trials = [run.as_json() | {"faults": run.settings["fault"]} for run in passing.runs]
     if args.json:
-        write_json(args.json, {"version": VERSION, "suite": args.suite, "trials": trials})
+        document = {"version": VERSION, "suite": args.suite, "scores": scores, "trials": trials}
+        write_json(args.json, document)
     return 0
-
-
-def draw_faults(suite: str, seed: int) -> str:
-    (kinds, lengths, gaps), rng = SUITES[suite], Random(seed)
-    faults, start = [], rng.uniform(0, gaps[1])
-    while start < COURSE_SECONDS:
-        faults.append(f"{rng.choice(kinds)}@{start:.2f}+{rng.uniform(*lengths):.2f}")
-        start += rng.uniform(*gaps)
-    return ",".join(faults)
-
-
-def passing_trial(job: Job) -> dict[str, Any]:
-    settings = {"seed": job["seed"], "fault": draw_faults(job["suite"], job["seed"])}
-    report = simulate({**settings, "course": COURSE, "quiet": True}, through_driver=True)
-    return {"seed": job["seed"], "faults": settings["fault"], **report}
-
-
-def _show_lasting(trials: list[dict[str, Any]]) -> None:
-    headings = (f"head within {GENTLE:g} N", "worst head N", "median body N")
-    table = Table("situation", "fault", *headings, box=None)
-    for case, group in groupby(trials, lambda trial: (trial["situation"], trial["kind"])):
-        heads, bodies = zip(*((t["head_newtons"], t["body_newtons"]) for t in group), strict=True)
-        gentle = f"{sum(head <= GENTLE for head in heads)} of {len(heads)}"
-        table.add_row(*case, gentle, f"{max(heads):.0f}", f"{median(bodies):.0f}")
-    Console().print(table)

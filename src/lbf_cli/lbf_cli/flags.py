@@ -31,8 +31,11 @@ def add_flags(parser: ArgumentParser, settings: Any, names: Iterable[str] = ()) 
         else:
             options = {"metavar": WORDS.get(name), "choices": about["choices"] or None}
         shown = "" if default is False or default == "" else f" (default: {default})"
-        flag = RENAMED.get(name, f"--{name.replace('_', '-')}")
-        parser.add_argument(flag, dest=name, help=about["description"] + shown, **options)
+        parser.add_argument(flag_of(name), dest=name, help=about["description"] + shown, **options)
+
+
+def flag_of(name: str) -> str:
+    return RENAMED.get(name, f"--{name.replace('_', '-')}")
 
 
 def add_cluster_argument(parser: ArgumentParser) -> None:

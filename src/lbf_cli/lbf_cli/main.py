@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from lbf_bringup.environment import default_environment
-from lbf_common.errors import InputError
+from lbf_common.errors import BrokenRunError, InputError
 
 # The words of a command -> its summary. Its code is the module that joins the words with "_".
 VERBS = {
@@ -86,6 +86,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print("lbf:", *str(error).splitlines(), file=sys.stderr)
         return 2
+    except BrokenRunError as error:
+        print(f"lbf: {error}", file=sys.stderr)
+        return 1
     except ModuleNotFoundError as error:  # pip leaves out the large libraries unless asked
         print(f"lbf: {error}; docs/install.md says what this command needs", file=sys.stderr)
         return 2

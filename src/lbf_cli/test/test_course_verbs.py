@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from lbf_cli.eval_courses import show, summarise
 from lbf_cli.main import main
 
 
@@ -41,20 +40,3 @@ def test_only_the_cameras_need_opengl():
     ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert ran.stdout == b"stepped\n"
     assert b"InputError: the simulated cameras need OpenGL" in ran.stderr
-
-
-def test_a_failed_run_counts_as_infinitely_long(capsys):
-    def report(seed, seconds, falls=0):
-        chair = {"type": "chair", "cleared": bool(seconds), "seconds": seconds}
-        outcome = {"finished": bool(seconds), "falls": falls, "sim_seconds": 2 * (seconds or 1)}
-        return {"seed": seed, "ending": "[b]ended", "obstacles": [chair], "bumps": 1, **outcome}
-
-    reports = [report(1, 10), report(2, 14, falls=1), report(3, None)]
-    score = summarise("chair", reports)
-    assert (score["finished"], score["finished_without_falls"]) == (2, 1)
-    assert score["finished_without_bumps"] == 0
-    assert score["median_seconds"] == 28
-    assert score["obstacles"] == [{"type": "chair", "cleared": 2, "median_seconds": 14}]
-    assert summarise("chair", reports[1:])["median_seconds"] is None
-    show([score])
-    assert "chair, seed 3: [b]ended" in capsys.readouterr().out

@@ -12,6 +12,10 @@ class OutputError(InputError):
     """A file could not be written. Whatever was there before is unchanged."""
 
 
+class BrokenRunError(Exception):
+    """A worker or a node failed. That says nothing about the robot, so it is no result."""
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is no `kind`, and what would have been."""
     names = list(known)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from lbf_common.errors import InputError
+from lbf_common.errors import BrokenRunError, InputError
 from lbf_eval.fingerprint import fingerprint
 
 PASSED_ON = (
@@ -46,7 +46,7 @@ def on_cluster(
     except ray.exceptions.RayTaskError as error:
         raise error.cause from error
     except ray.exceptions.RayError as error:
-        raise SystemExit(f"lbf: the cluster failed; the same command goes on: {error}") from None
+        raise BrokenRunError(f"the cluster failed; the same command goes on: {error}") from None
     finally:
         ray.shutdown()
 

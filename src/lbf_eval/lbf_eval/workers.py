@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Any, NamedTuple
 
+from lbf_common.errors import BrokenRunError
 from lbf_common.progress import ReportAny, progress_bars
 from lbf_eval.cluster import on_cluster
 
@@ -104,7 +105,7 @@ def _on_this_machine(
                     yield running[pipe], news
                     hand_out(pipe)
     except (EOFError, ConnectionError):
-        raise SystemExit("lbf: a worker was killed; the same command goes on") from None
+        raise BrokenRunError("a worker was killed; the same command goes on") from None
     finally:
         for pipe in running:
             pipe.close()  # or a worker might wait for ever to send

@@ -8,6 +8,7 @@ import time
 import psutil
 import pytest
 
+from lbf_common.errors import BrokenRunError
 from lbf_common.progress import progress_bar
 from lbf_eval.fingerprint import fingerprint
 from lbf_eval.trials import run_trials
@@ -44,7 +45,7 @@ def test_results_come_in_order_from_other_processes_and_are_kept(run):
     assert run(3, 1, 2, 4)[:3] == first
 
 
-@pytest.mark.parametrize(("last", "end"), [(-1, KeyboardInterrupt), (-9, SystemExit)])
+@pytest.mark.parametrize(("last", "end"), [(-1, KeyboardInterrupt), (-9, BrokenRunError)])
 def test_an_interruption_or_a_killed_worker_keeps_what_was_finished(run, tmp_path, last, end):
     with pytest.raises(end):
         run(*range(4 * os.cpu_count()), last)
