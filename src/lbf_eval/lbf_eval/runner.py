@@ -1,5 +1,6 @@
 """Runs the simulation's nodes in one process, where nothing outside can hear them."""
 
+import gc
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -62,6 +63,9 @@ def take_message(subscription: Subscription) -> Any:
 @contextmanager
 def open_graph(overrides: Overrides, entries: Sequence[NodeEntry] = SIMULATION) -> Iterator[Graph]:
     """Create the nodes, with `overrides` on top of the parameter file."""
+    # Nodes and their callbacks form cycles, which Python seldom collects once they are old.
+    # Until then, each graph that has ended keeps about 75 MB and its middleware's threads.
+    gc.collect()
     with ExitStack() as stack:
         context = _isolated_context()
         stack.callback(context.try_shutdown)

@@ -1,5 +1,7 @@
+import gc
 import os
 import time
+import weakref
 
 import pytest
 from std_msgs.msg import String
@@ -31,3 +33,15 @@ def test_the_callers_discovery_settings_are_left_as_they_were(monkeypatch):
     before = dict(os.environ)
     with open_graph({}, []):
         assert dict(os.environ) == before
+
+
+def test_graphs_that_have_ended_do_not_pile_up():
+    nodes = []
+    gc.disable()  # as good as it is in a long run, for objects that have lived a while
+    try:
+        for _ in range(4):
+            with open_graph({}, [GAMEPAD]) as graph:
+                nodes.append(weakref.ref(graph.nodes[GAMEPAD.name]))
+        assert nodes[0]() is nodes[1]() is None
+    finally:
+        gc.enable()
