@@ -8,13 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.progress import Progress
-
 from lbf_camera.settings import Shutter
 from lbf_cli.flags import add_flags, given, number
 from lbf_common.errors import InputError
 from lbf_common.files import check_output, lock_folder
+from lbf_common.progress import progress_bar
 from lbf_common.settings import config_folder
 from lbf_driver.settings import Devices
 
@@ -75,13 +73,13 @@ def _from_board(args: Namespace, pairs: Iterable[Any]) -> tuple[Any, bool]:
     """The lenses, and whether the first camera is the right one."""
     from lbf_camera.checkerboard import Views
 
-    views, bar = Views(args.corners, args.square), Progress(console=Console(stderr=True))
+    views = Views(args.corners, args.square)
+    advice = "hold the board still, near each edge and at a slant"
     # Ctrl-C ends the collecting, and what there is by then is used.
-    with bar, suppress(KeyboardInterrupt):
-        task = bar.add_task("hold the board still, near each edge and at a slant", total=args.views)
+    with progress_bar(advice) as report, suppress(KeyboardInterrupt):
         for pair in pairs:
             views.offer(pair)
-            bar.update(task, completed=len(views.found))
+            report(len(views.found) / args.views, f"{len(views.found)} of {args.views}")
             if len(views.found) >= args.views:
                 break
     result = views.solve()

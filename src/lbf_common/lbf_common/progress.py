@@ -1,15 +1,16 @@
 """Progress on standard error: bars in a terminal, and a line now and then in a pipe or a log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from threading import Event, Thread
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 LINE_PERIOD = 10.0  # s
+Item = TypeVar("Item")
 
 
 class Report(Protocol):
@@ -20,6 +21,13 @@ class Report(Protocol):
 class ReportAny(Protocol):
     def __call__(self, title: str, done: float, remark: str = "") -> None:
         """A new `title` gets a bar of its own."""
+
+
+def tracked(title: str, items: Sequence[Item]) -> Iterator[Item]:
+    with progress_bar(title) as report:
+        for count, item in enumerate(items, 1):
+            yield item
+            report(count / len(items), f"{count} of {len(items)}")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from lbf_common.errors import BrokenRunError
-from lbf_common.progress import progress_bar
+from lbf_common.progress import progress_bar, tracked
 from lbf_eval.fingerprint import fingerprint
 from lbf_eval.trials import run_trials
 
@@ -106,10 +106,15 @@ def test_workers_end_with_their_parent(tmp_path, how):
 def test_progress_reaches_a_pipe_while_the_work_goes_on(monkeypatch, capsys):
     monkeypatch.setattr("lbf_common.progress.LINE_PERIOD", 0.01)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
-    printed, deadline = "", time.monotonic() + 60
-    with progress_bar("[red]walk") as report:
-        report(0.25, "5 of 20")
-        while "[red]walk: 25% 5 of 20\n" not in printed:
+
+    def wait_for(line):
+        printed, deadline = "", time.monotonic() + 60
+        while f"{line}\n" not in (printed := printed + capsys.readouterr().err):
             assert time.monotonic() < deadline, printed
             time.sleep(0.02)
-            printed += capsys.readouterr().err
+
+    with progress_bar("[red]walk") as report:
+        report(0.25, "5 of 20")
+        wait_for("[red]walk: 25% 5 of 20")
+    for item in tracked("learning", "ab"):
+        wait_for("learning: 0%" if item == "a" else "learning: 50% 1 of 2")

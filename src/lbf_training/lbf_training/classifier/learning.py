@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from rich.console import Console
-from rich.progress import track
 
 from lbf_classifier.model import INPUT, METADATA_KEY, OUTPUT, SHAPE, SHIPPED, ModelSpec
+from lbf_common.progress import tracked
 from lbf_training.classifier.frames import KINDS, Frames
 from lbf_training.classifier.resnet import pretrained, resnet
 from lbf_training.devices import learning_device
@@ -50,7 +49,7 @@ def learn(
         parts[name].load_state_dict(state)
 
     remaining = range(schedule.last_epoch // batches, epochs)
-    for epoch in track(remaining, "learning", console=Console(stderr=True)):
+    for epoch in tracked("learning", remaining):
         torch.manual_seed(seed * epochs + epoch)  # a resumed epoch draws what it would have
         for batch in torch.randperm(len(labels)).tensor_split(batches):
             images = inputs[batch, torch.randint(len(KINDS), batch.shape)].float()
