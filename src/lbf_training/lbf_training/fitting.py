@@ -3,7 +3,6 @@
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_motion.ik import Solver
 from lbf_skills.motion import Motion
 from lbf_skills.sizing import Sizing, blend
 
@@ -15,6 +14,8 @@ class FittedMotion:
         self._motion, self._sizing = motion, sizing
         if not sizing:
             return
+        from lbf_motion.ik import Solver  # not at the top: scoring a skill does without mink
+
         solver, self._weights = Solver(), sizing.weights(obstacles)
 
         def places(qpos: Array) -> Array:
