@@ -10,9 +10,11 @@
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-onnxruntime-pip</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>

@@ -40,12 +40,6 @@ def pinhole(size: tuple[int, int], baseline: float = 0.0) -> Array:
     )
 
 
-def rectified(left: Calibration, size: tuple[int, int]) -> Calibration:
-    """The camera that depth is seen by."""
-    projection = pinhole(size)
-    return Calibration(size, projection[:, :3], np.zeros(5), left.rotation, projection)
-
-
 def calibrate_pair(
     size: tuple[int, int],
     left: tuple[Array, Array],

@@ -5,19 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 from builtin_interfaces.msg import Time
 from cv_bridge import CvBridge
+from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_depth.calibration import FISHEYE, Calibration
+from lbf_depth.motion import Motion
+from lbf_interfaces.msg import CameraMotion
 
 PINHOLE = "plumb_bob"
 MODEL_NAMES = {"fisheye": FISHEYE}  # as some drivers have it
 IMAGE_TOPICS = ("camera/left/image_raw", "camera/right/image_raw")
 INFO_TOPICS = ("camera/left/camera_info", "camera/right/camera_info")
 STEREO_TOPICS = dict.fromkeys(IMAGE_TOPICS, Image) | dict.fromkeys(INFO_TOPICS, CameraInfo)
-DEPTH_TOPICS = {"depth/camera_info": CameraInfo, "depth/image": Image}
+DEPTH_TOPICS = {"depth/motion": CameraMotion, "depth/camera_info": CameraInfo, "depth/image": Image}
 _BRIDGE = CvBridge()
 
 
@@ -62,11 +65,24 @@ def stereo_messages(
     return messages
 
 
-def depth_messages(
-    depth: Array, camera: Calibration | None, header: Header
-) -> dict[str, CameraInfo | Image]:
-    """What a source of depth publishes for one frame, by topic."""
-    info = to_camera_info(camera, header, PINHOLE) if camera else CameraInfo(header=header)
-    image = _BRIDGE.cv2_to_imgmsg(depth, "32FC1")
-    image.header = header
-    return dict(zip(DEPTH_TOPICS, (info, image), strict=True))
+class DepthMessages:
+    """What a source of depth publishes for each frame in turn, by topic."""
+
+    def __init__(self) -> None:
+        self._previous = Time()
+
+    def __call__(
+        self, header: Header, depth: Array, camera: Calibration | None, motion: Motion | None
+    ) -> dict[str, CameraMotion | CameraInfo | Image]:
+        moved = CameraMotion(header=header, since=self._previous, found=bool(motion))
+        self._previous, place, turn = header.stamp, moved.pose.position, moved.pose.orientation
+        if motion:
+            place.x, place.y, place.z = motion.position.tolist()
+            turn.x, turn.y, turn.z, turn.w = (
+                Rotation.from_matrix(motion.rotation).as_quat().tolist()
+            )
+            moved.covariance = motion.covariance.ravel()
+        info = to_camera_info(camera, header, PINHOLE) if camera else CameraInfo(header=header)
+        image = _BRIDGE.cv2_to_imgmsg(depth, "32FC1")
+        image.header = header
+        return dict(zip(DEPTH_TOPICS, (moved, info, image), strict=True))

@@ -9,7 +9,7 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from lbf_common.node import ERROR, OK, RELIABLE, WARN, Health, LbfNode, run_node
 from lbf_depth.loading import load_backend
-from lbf_depth.messages import DEPTH_TOPICS, IMAGE_TOPICS, INFO_TOPICS, depth_messages
+from lbf_depth.messages import DEPTH_TOPICS, IMAGE_TOPICS, INFO_TOPICS, DepthMessages
 from lbf_depth.pairing import StereoPairer
 from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
@@ -22,6 +22,7 @@ class DepthNode(LbfNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("depth", **node_kwargs)
         self._matcher = PairMatcher(load_backend(self.declare_all(Matcher)))
+        self._messages = DepthMessages()
         self._answer: dict[str, Any] = {}  # by topic
         self._health, self._heard = Health(), -np.inf
         self._out = {
@@ -47,13 +48,14 @@ class DepthNode(LbfNode):
             self._out[topic].publish(message)
 
     def _measure(self, left: Image, right: Image, infos: tuple[CameraInfo, ...]) -> dict[str, Any]:
-        depth, camera = self._matcher.match(left, right, *infos)
+        depth, camera, motion = self._matcher.match(left, right, *infos)
         figures = {
             "valid": f"{np.isfinite(depth.image).mean():.0%}",
+            "motion": "found" if motion else "lost",
             "milliseconds": f"{1000 * (time.monotonic() - self._heard):.1f}",
         }
         self._health = Health(ERROR if depth.fault else OK, depth.fault or "running", figures)
-        return depth_messages(depth.image, camera, left.header)
+        return self._messages(left.header, depth.image, camera, motion)
 
 
 def main() -> int:

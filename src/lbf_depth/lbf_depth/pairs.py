@@ -1,5 +1,7 @@
 """Depth from the four messages of one stereo pair, for the node and for recordings alike."""
 
+from typing import NamedTuple
+
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from lbf_common.errors import InputError
@@ -9,24 +11,40 @@ from lbf_depth.calibration import Calibration
 from lbf_depth.freeze import FreezeWatch
 from lbf_depth.images import decode
 from lbf_depth.messages import from_camera_info
+from lbf_depth.motion import Motion, VisualOdometry
 from lbf_depth.stereo import Depth, Stereo, no_depth
+
+
+class Match(NamedTuple):
+    depth: Depth
+    camera: Calibration | None = None  # that it is seen by, unless the messages are unusable
+    motion: Motion | None = None  # since the previous pair
 
 
 class PairMatcher:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._stereo: Stereo | None = None
+        self._odometry: VisualOdometry | None = None
         self._watches = {"left": FreezeWatch(), "right": FreezeWatch()}
 
     def match(
         self, left: Image | CompressedImage, right: Image | CompressedImage, *infos: CameraInfo
-    ) -> tuple[Depth, Calibration | None]:
-        """With the camera that the depth is seen by, unless the messages are unusable."""
+    ) -> Match:
+        depth, camera, _ = self._measure(left, right, *infos)
+        if not self._odometry:
+            return Match(depth, camera)
+        depth, motion = self._odometry.update(depth)
+        return Match(depth, camera, motion)
+
+    def _measure(
+        self, left: Image | CompressedImage, right: Image | CompressedImage, *infos: CameraInfo
+    ) -> Match:
         try:
             stereo = self._stereo_for(*map(from_camera_info, infos))
             pair = [decode(image, self._backend.encoding) for image in (left, right)]
         except InputError as error:
-            return no_depth(self._backend.size, str(error)), None
+            return Match(no_depth(self._backend.size, str(error)))
         frozen = [
             f"the {side} camera is frozen: it repeats an earlier frame"
             for (side, watch), image, pixels in zip(
@@ -35,11 +53,12 @@ class PairMatcher:
             if watch.frozen(to_nanoseconds(image.header.stamp), pixels)
         ]
         if frozen:
-            return no_depth(self._backend.size, "; ".join(frozen)), stereo.camera
-        return stereo.depth(*pair), stereo.camera
+            return Match(no_depth(self._backend.size, "; ".join(frozen)), stereo.camera)
+        return Match(stereo.depth(*pair), stereo.camera)
 
     def _stereo_for(self, left: Calibration, right: Calibration) -> Stereo:
         eyes = (left, right)
         if self._stereo is None or not all(map(Calibration.same_as, eyes, self._stereo.eyes)):
             self._stereo = Stereo(left, right, self._backend)
+            self._odometry = VisualOdometry(self._stereo.camera)
         return self._stereo

@@ -6,7 +6,7 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_depth.baseline import baseline_of
-from lbf_depth.calibration import Calibration, is_rotation, pinhole, rectified
+from lbf_depth.calibration import Calibration, is_rotation, pinhole
 
 MIN_COVERAGE = 0.85  # share of a rectified image that the raw one must fill
 
@@ -15,11 +15,12 @@ class Rectifier:
     """Of the calibration's rectification, only the rotations and the baseline are kept."""
 
     def __init__(self, left: Calibration, right: Calibration, size: tuple[int, int]) -> None:
+        projection = pinhole(size)
         self._left, in_left = _map("left", left, size)
         self._right, in_right = _map("right", right, size)
         self.covered: Array = in_left & in_right
         self.baseline = baseline_of(left, right)  # m
-        self.camera = rectified(left, size)
+        self.camera = Calibration(size, projection[:, :3], np.zeros(5), left.rotation, projection)
 
     def __call__(self, left: Array, right: Array) -> tuple[Array, Array]:
         return _warp(left, self._left), _warp(right, self._right)

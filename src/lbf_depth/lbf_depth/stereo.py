@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_depth.alignment import misalignment
 from lbf_depth.backends import Backend, OpenCvBackend
 from lbf_depth.calibration import Calibration
+from lbf_depth.features import View, view_of
 from lbf_depth.rectify import Rectifier
 
 MIN_DISPARITY = 0.5  # px; less is too far to measure
@@ -20,6 +22,7 @@ CLEARLY_MORE = 1.5  # times as many matches in one order of the cameras as in th
 class Depth(NamedTuple):
     image: Array  # float32 m along the optical axis; -Inf too near, +Inf too far, NaN unknown
     fault: str = ""  # why the whole image is NaN
+    view: View | None = None  # of the rectified left image, for visual odometry
 
 
 def no_depth(size: tuple[int, int], fault: str) -> Depth:
@@ -47,13 +50,15 @@ class Stereo:
         for side, image in zip(("left", "right"), pair, strict=True):
             if _contrast(image) < MIN_CONTRAST:
                 return no_depth(size, f"the {side} image is dark or featureless")
-        disparity = self._backend.disparity(*pair)
+        view = view_of(pair[0])
+        skew = misalignment(view, pair[1], self.camera.matrix)
+        disparity = skew.true_disparity(self._backend.disparity(pair[0], skew.corrected(pair[1])))
         matched = _matched(disparity)
         if self._swapped(left, right):
             return no_depth(size, "the left and right cameras are swapped")
         if matched < MIN_MATCHED:
             return no_depth(size, f"stereo matched only {matched:.0%} of the image")
-        return Depth(self.metres(disparity))
+        return Depth(self.metres(disparity), view=view)
 
     def _swapped(self, left: Array, right: Array) -> bool:
         """Match the pair both ways round, until one frame settles the order.

@@ -57,7 +57,7 @@ class Fixed:
 
 @pytest.mark.parametrize("distance", [0.09, 0.2, 0.5, 1.0])
 def test_a_plane_is_measured_to_a_quarter_of_a_pixel(distance):
-    depth, fault = stereo().depth(*plane(distance))
+    depth, fault, _ = stereo().depth(*plane(distance))
     assert not fault and depth.dtype == np.float32
     assert np.isfinite(depth).mean() > 0.75
     assert np.nanpercentile(np.abs(1 / depth - 1 / distance) * stereo().scale, 80) < 0.25
@@ -81,20 +81,20 @@ def test_too_near_too_far_and_unknown_follow_rep_117():
 def test_a_blind_eye_gives_no_depth(grey, eye):
     pair = plane(0.5)
     pair[eye] = np.random.default_rng(0).normal(grey, 3, SIZE[::-1]).clip(0, 255).astype(np.uint8)
-    depth, fault = stereo().depth(*pair)
+    depth, fault, _ = stereo().depth(*pair)
     assert np.isnan(depth).all()
     assert fault == f"the {('left', 'right')[eye]} image is dark or featureless"
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_a_back_end_that_is_not_finite_gives_no_depth(value):
-    depth, fault = stereo(Fixed(value)).depth(*plane(0.5))
+    depth, fault, _ = stereo(Fixed(value)).depth(*plane(0.5))
     assert np.isnan(depth).all() and "matched only 0%" in fault
 
 
 def test_swapped_images_are_named():
     left, right = plane(0.5)
-    depth, fault = stereo().depth(right, left)
+    depth, fault, _ = stereo().depth(right, left)
     assert np.isnan(depth).all() and "swapped" in fault
 
 

@@ -68,7 +68,7 @@ def on_cpu(path):
 
 def assert_measures_a_plane(backend):
     pair = [np.dstack([image] * 3) for image in plane(0.396)]
-    depth, fault = Stereo(LEFT, RIGHT, backend).depth(*pair)
+    depth, fault, _ = Stereo(LEFT, RIGHT, backend).depth(*pair)
     assert not fault and depth.shape == backend.size[::-1]
     assert np.nanmedian(depth) == pytest.approx(0.396, abs=0.02)
 

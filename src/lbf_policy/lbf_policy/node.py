@@ -33,13 +33,14 @@ from lbf_common.settings import SKILLS
 from lbf_common.timeline import Timeline
 from lbf_description.robot import JOINTS, RATE_HZ, VARIANTS, load_robot
 from lbf_interfaces.action import ExecuteSkill
-from lbf_interfaces.msg import JointForecast, PlannerState, PolicyState
+from lbf_interfaces.msg import CameraMotion, JointForecast, PlannerState, PolicyState
 from lbf_policy.arbiter import Advice, Arbiter, Wish
 from lbf_policy.executor import Executor, Goal
 from lbf_policy.forecast import HORIZON
-from lbf_policy.odometry import Odometry
+from lbf_policy.odometry import TWIST_VARIANCES, Odometry
 from lbf_policy.readings import Readings
 from lbf_policy.room import RoomAhead
+from lbf_policy.sightings import Sightings
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import NECK
 from lbf_skills.sensed import Sensed
@@ -78,6 +79,7 @@ class PolicyNode(LbfNode):
         self._catalogue = catalogue = load_catalogue(folder)
         self.skills, self._arbiter = Executor(robot, catalogue), Arbiter(catalogue)
         self._odometry, self._sensors, self._room = Odometry(robot), Readings(), RoomAhead()
+        self._sightings = Sightings(self._lockstep)
 
         self._timeline = Timeline()  # of the ticks answered
         self._ticks = 0
@@ -100,6 +102,7 @@ class PolicyNode(LbfNode):
         self._forecasts = self.create_publisher(JointForecast, "joint_forecast", RELIABLE)
         self.subscribe_paired({"joint_states": JointState, "imu/data": Imu}, self._on_readings)
         self.create_subscription(PlannerState, "planner/state", self._on_plan, LATCHED)
+        self.create_subscription(CameraMotion, "depth/motion", self._on_motion, RELIABLE)
         self.create_subscription(String, "driver/mode", self._on_mode, LATCHED)
         self.create_subscription(Twist, "cmd_vel", self._on_cmd_vel, RELIABLE)
         self.create_subscription(JointState, "gaze", self._on_gaze, RELIABLE)
@@ -138,6 +141,11 @@ class PolicyNode(LbfNode):
         self._arbiter.hear_planner(
             Advice(wish, plan.autonomous, plan.proposal, plan.in_place, plan.reason, plan.cramped)
         )
+        self._sightings.hear_planner(plan)
+        self._tick_if_ready()
+
+    def _on_motion(self, motion: CameraMotion) -> None:
+        self._sightings.hear(motion)
         self._tick_if_ready()
 
     def _on_cmd_vel(self, twist: Twist) -> None:
@@ -181,8 +189,7 @@ class PolicyNode(LbfNode):
         if self._mode not in ("", *FOLLOWING):
             executor.let_go()
         executor.skip(missed)
-        if missed > 1 and executor.stepping:
-            self._odometry.coast(missed)
+        self._odometry.skip(missed, executor.stepping)
         oldest = self._timeline.now - self.setting("command_timeout") * NANOSECONDS
         # In a gap nobody could speak, so what they last said stands for one more tick.
         oldest -= min(missed, HORIZON) * TICK
@@ -197,13 +204,16 @@ class PolicyNode(LbfNode):
         self._odometry.update(sensed.joints[0], sensed.attitude[0])
         self._answers = self._commands, *self._reports(imu, sensed)
         self._publish(first=1)
+        for sighting in self._sightings.take(self._timeline):
+            self._odometry.correct(sighting)
         self._report_on_goals()
 
     def _planner_is_behind(self) -> bool:
-        """It has yet to answer the last tick, or the goal that it sent has yet to arrive."""
+        """It has yet to answer the last tick, or the goal or frame that it names is on its way."""
         answered = to_nanoseconds(self._plan.header.stamp) == self._timeline.stamp
         goal = to_nanoseconds(self._plan.goal)
-        return bool(self._ticks) and not (answered and goal in (0, *self._stamps))
+        complete = goal in (0, *self._stamps) and not self._sightings.behind
+        return bool(self._ticks) and not (answered and complete)
 
     def _hand_on_goals(self, oldest: float) -> None:
         for request in self._requests:
@@ -233,7 +243,7 @@ class PolicyNode(LbfNode):
             stepping=executor.stepping,
             tilt_error=executor.tilt_error,
             held=bool(executor.refusal),
-            height=self._odometry.position[2],
+            height=self._odometry.height,
             rise=self._odometry.rise,
             neck=sensed.joints[0, NECK],
         )
@@ -247,6 +257,8 @@ class PolicyNode(LbfNode):
 
         odom = OdometryMessage(header=state.header, child_frame_id="base_link")
         odom.pose.pose, odom.twist.twist.angular = state.torso, imu.angular_velocity
+        odom.pose.covariance[::7] = self._odometry.pose_variances()
+        odom.twist.covariance[::7] = TWIST_VARIANCES
         linear = odom.twist.twist.linear
         linear.x, linear.y, linear.z = (self._odometry.velocity @ sensed.attitude[0]).tolist()
         return state, odom

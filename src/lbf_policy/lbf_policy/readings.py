@@ -19,15 +19,15 @@ def _order(names: tuple[str, ...]) -> tuple[Array, Array]:
     return np.array(known, int), np.array([names.index(JOINTS[j]) for j in known], int)
 
 
-def _attitude(x: float, y: float, z: float, w: float) -> Array:
-    """(1, 3, 3). From cold caches, SciPy takes longer over this than the network does."""
+def rotation_of(x: float, y: float, z: float, w: float) -> Array:
+    """(3, 3). From cold caches, SciPy takes longer over this than the network does."""
     s = 2 / (x * x + y * y + z * z + w * w)
     rows = [
         [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
         [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
         [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
     ]
-    return np.array([rows])
+    return np.array(rows)
 
 
 class Readings:
@@ -56,4 +56,4 @@ class Readings:
             lacking = ", ".join(compress(JOINTS, self.ages >= max_age))
             raise ValueError(f"joint_states lacks {lacking}")
         angles, speeds = self._joints.copy()
-        return Sensed(angles, speeds, _attitude(*quaternion), np.array([body_rate]))
+        return Sensed(angles, speeds, rotation_of(*quaternion)[None], np.array([body_rate]))

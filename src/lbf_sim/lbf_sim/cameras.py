@@ -19,6 +19,8 @@ SIZE = (640, 480)  # px
 # Software rendering pays by the pixel, so the view is drawn about as finely as stereo samples it.
 VIEW_SIZE = (480, 336)  # px
 VIEW_FOCAL = 130.0  # px
+MIDDLE_SIZE = (296, 224)  # px of the view: all that stereo uses
+RIM_COARSENESS = 3  # the rest is drawn this much smaller
 
 # How units differ from the drawing (standard deviations). Calibration measures these.
 FOCAL, FOCAL_SPREAD, CENTRE_SPREAD = 345.0, 2.0, 6.0  # px
@@ -53,7 +55,7 @@ class StereoCameras:
         self._rng = rng
         exposure = conditions.exposure or 0.0
         nodes, weights = np.polynomial.legendre.leggauss(1 + math.ceil(exposure / BLUR_STEP))
-        self._instants, self._weights = exposure * (1 + nodes) / 2, weights / 2
+        self._instants, self._weights = exposure * (1 + nodes) / 2, (weights / 2).astype("f")
         mount, shift = _turn(rng, MOUNT_TURN) @ OPTICAL, rng.normal(0, MOUNT_SHIFT, 3)
         shift[0] += rng.spawn(1)[0].uniform(-LENS_DEPTH, LENS_DEPTH)
         skews = rng.spawn(1)[0].permutation([0.0, conditions.camera_skew or 0.0])
@@ -83,12 +85,19 @@ class StereoCameras:
 
     def capture(self, qpos: Array, before: Array | None = None) -> tuple[Array, ...]:
         """The raw left and right images, 8-bit grey. `before` is qpos a tick ago, if it moves."""
-        rate = 0 * qpos if before is None else (qpos - before) / TICK
-        return tuple(self._expose(eye, qpos, rate) for eye in self._eyes)
+        return tuple(self._expose(eye, qpos, before) for eye in self._eyes)
 
-    def true_depth(self, qpos: Array, size: tuple[int, int], focal: float) -> Array:
+    def left_pose(self, qpos: Array, before: Array | None = None) -> Array:
+        """(4, 4): the left camera's optical frame in the world, half way through its exposure."""
+        left = self._eyes[0]
+        self._view.pose(_earlier(qpos, before, left.early + self._weights @ self._instants))
+        return self._view.in_world(left.position, left.rotation)
+
+    def true_depth(
+        self, qpos: Array, size: tuple[int, int], focal: float, before: Array | None = None
+    ) -> Array:
         """What perfect stereo would measure, in the rectified left camera."""
-        self._view.pose(qpos)
+        self.left_pose(qpos, before)
         left = self._eyes[0]
         rectified = left.rotation @ self.calibration[0].rotation.T
         return self._view.depth(Pinhole(left.position, rectified, size, focal))
@@ -96,18 +105,28 @@ class StereoCameras:
     def close(self) -> None:
         self._view.close()
 
-    def _expose(self, eye: _Eye, qpos: Array, rate: Array) -> Array:
-        views = []
-        for ago in eye.early + self._instants:
-            self._view.pose(qpos - ago * rate)  # MuJoCo normalises the quaternion
-            views.append(
-                self._view.grey(Pinhole(eye.position, eye.rotation, VIEW_SIZE, VIEW_FOCAL))
-            )
+    def _expose(self, eye: _Eye, qpos: Array, before: Array | None) -> Array:
+        views = [self._draw(eye, _earlier(qpos, before, eye.early + ago)) for ago in self._instants]
         view = views[0] if len(views) == 1 else np.tensordot(self._weights, views, 1)
         image = cv2.remap(view, *eye.maps, cv2.INTER_LINEAR)
         x, y = self._rng.integers(SIZE)
         noise = self._noise[y : y + SIZE[1], x : x + SIZE[0]]
         return cv2.add(cv2.convertScaleAbs(image, alpha=eye.gain), noise, dtype=cv2.CV_8U)
+
+    def _draw(self, eye: _Eye, qpos: Array) -> Array:
+        self._view.pose(qpos)
+        size = (VIEW_SIZE[0] // RIM_COARSENESS, VIEW_SIZE[1] // RIM_COARSENESS)
+        whole = Pinhole(eye.position, eye.rotation, size, VIEW_FOCAL / RIM_COARSENESS)
+        view = cv2.resize(self._view.grey(whole), VIEW_SIZE)
+        x, y = np.subtract(VIEW_SIZE, MIDDLE_SIZE) // 2
+        middle = Pinhole(eye.position, eye.rotation, MIDDLE_SIZE, VIEW_FOCAL)
+        view[y:-y, x:-x] = self._view.grey(middle)
+        return view
+
+
+def _earlier(qpos: Array, before: Array | None, seconds: float) -> Array:
+    """MuJoCo will normalise the quaternion."""
+    return qpos if before is None else qpos - (qpos - before) * seconds / TICK
 
 
 def _turn(rng: np.random.Generator, spread: float) -> Array:

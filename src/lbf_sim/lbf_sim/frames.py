@@ -13,7 +13,7 @@ from lbf_sim.cameras import StereoCameras
 
 class Frame(NamedTuple):
     tick: int  # of the capture
-    images: tuple[Array, ...]  # left and right, or depth alone
+    images: tuple[Array, ...]  # left and right, or what stands in for them
 
 
 class Frames:

@@ -38,6 +38,12 @@ class HeadView:
         mujoco.mj_camlight(self._model, self._data)
         mujoco.mjv_updateScene(self._model, self._data, *self._selection, self._scene)
 
+    def in_world(self, position: Array, rotation: Array) -> Array:
+        """(4, 4): a frame that is fixed in the head."""
+        head, pose = self._head.xmat.reshape(3, 3), np.eye(4)
+        pose[:3, :3], pose[:3, 3] = head @ rotation, self._head.xpos + head @ position
+        return pose
+
     def grey(self, pinhole: Pinhole) -> Array:
         rgb = np.empty((*pinhole.size[::-1], 3), np.uint8)
         mujoco.mjr_readPixels(rgb, None, self._draw(pinhole), self._context)
@@ -56,11 +62,9 @@ class HeadView:
         self._gl.free()
 
     def _draw(self, pinhole: Pinhole) -> mujoco.MjrRect:
-        head = self._head.xmat.reshape(3, 3)
-        _, down, forward = (head @ pinhole.rotation).T
+        _, down, forward, position = self.in_world(pinhole.position, pinhole.rotation)[:3].T
         for camera in self._scene.camera:  # MuJoCo draws from midway between its two
-            camera.pos = self._head.xpos + head @ pinhole.position
-            camera.forward, camera.up = forward, -down
+            camera.pos, camera.forward, camera.up = position, forward, -down
             camera.frustum_top = camera.frustum_near * pinhole.size[1] / 2 / pinhole.focal
             camera.frustum_bottom = -camera.frustum_top
         viewport = mujoco.MjrRect(0, 0, *pinhole.size)

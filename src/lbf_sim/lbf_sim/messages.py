@@ -13,11 +13,11 @@ from std_msgs.msg import Header
 
 from lbf_common.arrays import Array
 from lbf_common.node import NANOSECONDS, to_stamp
-from lbf_depth.backends import SIZE
-from lbf_depth.calibration import Calibration, rectified
-from lbf_depth.messages import depth_messages, stereo_messages
+from lbf_depth.calibration import Calibration
+from lbf_depth.messages import DepthMessages, stereo_messages
 from lbf_description.robot import JOINTS, RATE_HZ
 from lbf_sim.frames import Frame
+from lbf_sim.true_depth import Measured
 from lbf_sim.world import World
 
 TICK_NS = NANOSECONDS // RATE_HZ
@@ -47,12 +47,16 @@ class Readings:
         force.x, force.y, force.z = world.plant.acceleration.tolist()
 
 
-def frame(taken: Frame, lenses: Sequence[Calibration], tick: int) -> dict[str, Any]:
-    """By topic. A frame of one image is depth already."""
-    if len(taken.images) > 1:
-        return stereo_messages(taken.images, lenses, header(tick).stamp)
-    camera = rectified(lenses[0], SIZE)
-    return depth_messages(taken.images[0], camera, header(tick, "camera_left_optical"))
+class FrameMessages:
+    """What the bridge publishes for each frame in turn, by topic."""
+
+    def __init__(self) -> None:
+        self._depth = DepthMessages()
+
+    def __call__(self, frame: Frame, lenses: Sequence[Calibration], tick: int) -> dict[str, Any]:
+        if isinstance(frame.images, Measured):
+            return self._depth(header(tick, "camera_left_optical"), *frame.images)
+        return stereo_messages(frame.images, lenses, header(tick).stamp)
 
 
 def true_pose(world: World) -> PoseStamped:

@@ -65,6 +65,7 @@ class BridgeNode(LbfNode):
             self._outputs = Outputs(settings, self.world, cleanup)
             self._cleanup = cleanup.pop_all()
         self._log, self._lockstep, self._readings = SkillLog(), Lockstep(), messages.Readings()
+        self._frame_messages = messages.FrameMessages()
         self._sent: dict[str, Any] = {}  # by topic: the messages of this tick
         self._truth_wanted: list[str] = []
         self._camera: Any = None
@@ -149,7 +150,7 @@ class BridgeNode(LbfNode):
         if world.frames and world.frame and topic != SKIPPED:  # with no pose, it would be no use
             frame, world.frame = world.frame, None
             captured = world.faults.clock(frame.tick)
-            pair = messages.frame(frame, world.frames.calibration, captured)
+            pair = self._frame_messages(frame, world.frames.calibration, captured)
             self._sent |= pair
             self._camera = None if self.settings.cameras == "truth" else frame.images[0]
             self._lockstep.expect(TO_FRAME, captured)

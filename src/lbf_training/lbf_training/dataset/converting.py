@@ -50,7 +50,7 @@ def convert(
         report((time - span[0]) / (span[1] - span[0]))
         if not (skill := labels.at(time)) or time < latest + SPACING:
             continue
-        (depth, camera), latest = stereo.match(left, right, *infos), time
+        (depth, camera, _), latest = stereo.match(left, right, *infos), time
         if depth.fault or not camera:
             fault = depth.fault
             continue

@@ -1,0 +1,114 @@
+"""Visual odometry: how the camera moved from one frame to the next."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lbf_common.arrays import Array
+from lbf_depth.calibration import Calibration
+from lbf_depth.features import follow
+from lbf_depth.stereo import Depth
+
+MIN_POINTS = 10  # that agree
+MIN_SHARE = 0.5  # of those that were followed
+POINT_ERROR = 0.25  # px
+ROUNDS = (40, 16, 6, 3, 2, 2)  # times that, beyond which a point counts for little
+THUMBNAIL = (64, 48)  # px
+MIN_PEAK = 0.2  # of the phase correlation between thumbnails
+SCALE_GAIN = 0.2  # the share of a frame's own scale that is believed
+SCALE_RANGE = 1.5  # m; further points say little about it
+
+
+class Motion(NamedTuple):
+    """The camera now, in the camera's frame as it was."""
+
+    rotation: Array  # (3, 3)
+    position: Array  # m
+    covariance: Array  # (3, 3) m², of the position
+
+    def in_axes(self, axes: Array) -> "Motion":
+        """For a frame fixed to the camera. `axes` rotates that frame into the present one."""
+        return Motion(
+            axes.T @ self.rotation @ axes, self.position @ axes, axes.T @ self.covariance @ axes
+        )
+
+
+class VisualOdometry:
+    """It also steadies the scale of depth.
+
+    A head that moves sideways between the eyes' captures changes the baseline, by 5% in 16 ms of
+    walking. One pair cannot show that, but the frames before it can, as it sways both ways.
+    """
+
+    def __init__(self, camera: Calibration) -> None:
+        self._camera = camera
+        self._last = Depth(np.empty(0))
+
+    def update(self, depth: Depth) -> tuple[Depth, Motion | None]:
+        """Returns the depth, rescaled; and the left optical frame's motion since the last call."""
+        last, self._last = self._last, depth
+        if not last.view or not depth.view:
+            return depth, None
+        (first, points), second = last.view, depth.view.image
+        nearness = 1 / _at(last.image, points)
+        points, nearness = points[np.isfinite(nearness)], nearness[np.isfinite(nearness)]
+        found = follow(first, second, points, points + _shift(first, second))
+        good = np.isfinite(found[:, 0])
+        focal, centre = self._camera.matrix[0, 0], self._camera.matrix[:2, 2]
+        before, after = (points[good] - centre) / focal, (found[good] - centre) / focal
+        if not (solved := _solve(before, nearness[good], after, POINT_ERROR / focal)):
+            return depth, None
+        motion, nearness, agree = solved
+        near = agree & (nearness > 1 / SCALE_RANGE)
+        ratios = _at(depth.image, found[good][near]) * nearness[near]
+        if (usable := np.isfinite(ratios)).sum() >= MIN_POINTS:
+            scale = float(np.median(ratios[usable])) ** (SCALE_GAIN - 1)
+            self._last = depth._replace(image=depth.image * scale)
+        return self._last, motion.in_axes(self._camera.rotation)
+
+
+def _at(depth: Array, points: Array) -> Array:
+    x, y = np.rint(points).astype(int).T
+    return np.where(depth[y, x] > 0, depth[y, x], np.nan)
+
+
+def _shift(first: Array, second: Array) -> Array:
+    """px that the whole image moved, which a quick turn makes more than following can find."""
+    small = [
+        cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32) - 128
+        for image in (first, second)
+    ]
+    shift, strength = cv2.phaseCorrelate(*small, cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F))
+    return np.array(shift, np.float32) * (first.shape[1] / THUMBNAIL[0]) * (strength > MIN_PEAK)
+
+
+def _solve(
+    before: Array, nearness: Array, after: Array, error: float
+) -> tuple[Motion, Array, Array] | None:
+    """Gauss-Newton on where the points appear. With inverse depths, far points serve too.
+
+    With the motion come the points' new inverse depths, and which of them agree with it.
+    """
+    if len(before) < MIN_POINTS:
+        return None
+    rays = np.c_[before, np.ones(len(before))]
+    turn, shift = np.eye(3), np.zeros(3)  # from the earlier frame to the later
+    terms = np.zeros((len(rays), 2, 6))
+    for index, reach in enumerate(ROUNDS):
+        moved = rays @ turn.T + nearness[:, None] * shift
+        (x, y), near = moved[:, :2].T / moved[:, 2], nearness / moved[:, 2]
+        residual = (after - np.c_[x, y]) / error
+        off = residual - (np.median(residual, axis=0) if index == 0 else 0)
+        weights = 1 / (1 + (off**2).sum(axis=1) / reach**2) ** 2
+        terms[:, 0, [0, 1, 2, 3, 5]] = np.c_[-x * y, 1 + x * x, -y, near, -x * near]
+        terms[:, 1, [0, 1, 2, 4, 5]] = np.c_[-1 - y * y, x * y, x, near, -y * near]
+        weighted = (terms * weights[:, None, None]).reshape(-1, 6).T / error
+        covariance = np.linalg.inv(weighted @ terms.reshape(-1, 6) / error + np.eye(6))
+        step = covariance @ weighted @ residual.ravel()
+        small = Rotation.from_rotvec(step[:3]).as_matrix()
+        turn, shift = small @ turn, small @ shift + step[3:]
+    if (agree := weights > 0.1).sum() < max(MIN_POINTS, MIN_SHARE * len(rays)):
+        return None
+    return Motion(turn.T, -turn.T @ shift, turn.T @ covariance[3:, 3:] @ turn), near, agree
