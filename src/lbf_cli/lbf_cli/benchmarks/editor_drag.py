@@ -20,6 +20,7 @@ REPORTS, RADIUS = 100, 0.04  # round a circle, in m
 
 
 def measure(args: Namespace) -> Figure:
+    """In processor time, so that a busy machine changes little."""
     catalogue, whole, alone = load_catalogue(), [], []
     with TemporaryDirectory() as folder:
         editing = Editing(Path(shutil.copy(catalogue.files[SKILL], folder)), catalogue[SKILL])
@@ -27,10 +28,10 @@ def measure(args: Namespace) -> Figure:
         with closing(Editor(editing)) as editor:
             for angle in np.linspace(0, 2 * np.pi, REPORTS):
                 shift = RADIUS * np.array([np.sin(angle), 0, 1 - np.cos(angle)])
-                target, began = mink.SE3.from_translation(shift) @ start, time.perf_counter()
+                target, began = mink.SE3.from_translation(shift) @ start, time.thread_time()
                 editor.events.put((PART, target))
                 editor.step()
-                whole.append((between := time.perf_counter()) - began)
+                whole.append((between := time.thread_time()) - began)
                 pose = editing.moves.drag(editing.pose, PART, target, pose.qpos)
-                alone.append(time.perf_counter() - between)
+                alone.append(time.thread_time() - between)
     return figure(1000 * np.median(whole), "ms", 1000 * np.median(alone), worst=1000 * max(whole))
