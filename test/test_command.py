@@ -47,6 +47,12 @@ def test_bad_input_exits_2_with_one_line(arguments, cause, tmp_path):
 
 
 @pytest.mark.slow
+def test_ray_is_rays_own_command():
+    ran = lbf("ray", "start", "--help")
+    assert ran.returncode == 0 and "lbf ray start" in ran.stdout and "--head" in ran.stdout
+
+
+@pytest.mark.slow
 def test_an_unfinished_run_exits_1():
     ran = lbf("sim", "--time-limit", 0.5)
     assert (ran.returncode, ran.stderr) == (1, "")

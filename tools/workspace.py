@@ -29,6 +29,7 @@ NEEDS: dict[str, Sequence[str]] = {
     **dict.fromkeys(("eval heights", "motion"), ("robot", "sim", "tools")),
     **dict.fromkeys(("eval classifier", "train", "bench"), ("robot", "sim", "tools", "train")),
     "python": ("robot", "sim", "tools", "train"),
+    "ray": ("robot", "ray"),
     "dataset": ("robot",),
     "test": (*ON_A_ROBOT, "sim", "tools", "train", "ray", "test"),
 }

@@ -32,6 +32,7 @@ VERBS = {
     "engine": "build a stereo network's TensorRT engine",
     "emulate": "serve an emulated robot's devices, for the driver to open",
     "python": "run a script of yours, with lbf and its libraries importable",
+    "ray": "install Ray, and start or stop this machine's part of a cluster",
     "bench": "measure the speed figures",
     "test": "check style and types, and run the tests",
 }
