@@ -5,6 +5,10 @@
   ros__parameters:
     autonomy: true  # set off at once; on a robot, a person has to ask
 
+/**:
+  ros__parameters:
+    simulated: true  # recordings and the web page keep time by /clock
+
 /**/policy:
   ros__parameters:
     lockstep: true  # wait for the planner at every tick, so that a slow host changes nothing

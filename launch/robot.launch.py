@@ -26,6 +26,7 @@ def generate_launch_description() -> LaunchDescription:
             launching.switch("cameras", True, "false: no cameras, so only manual driving"),
             launching.switch("gamepad", False, "drive by gamepad; needs the package joy"),
             launching.switch("shadow", False, "the planner only proposes, and refuses autonomy"),
+            launching.switch("view", False, "serve the web page on 127.0.0.1"),
             DeclareLaunchArgument("skills", default_value="", description=SKILLS),
             *launching.common_arguments(),
             OpaqueFunction(function=start_nodes),
@@ -41,7 +42,7 @@ def start_nodes(context: LaunchContext) -> list[Any]:
         graph.DRIVER,
         *(e for e in graph.AUTONOMY if "cameras" in on or e not in graph.SIGHT),
     ]
-    entries += [graph.CAMERA] * ("cameras" in on) + [graph.RECORDER] * ("record" in on)
+    entries += [graph.CAMERA] * ("cameras" in on) + launching.onlookers(context)
     entries += [graph.GAMEPAD, JOY] * ("gamepad" in on)
 
     files = [graph.robot_parameters(), *folder.glob("robot.yaml")]
@@ -52,7 +53,7 @@ def start_nodes(context: LaunchContext) -> list[Any]:
         if arguments["skills"]
         else {}
     )
-    nodes = [
+    return [
         launching.node(
             context,
             entry,
@@ -62,7 +63,6 @@ def start_nodes(context: LaunchContext) -> list[Any]:
         )
         for entry in entries
     ]
-    return nodes + launching.state_publisher(context, arguments["robot"] or Devices.robot, False)
 
 
 def end_if_refused(event: Any, context: LaunchContext) -> Any:

@@ -6,7 +6,7 @@ from launch.actions import OpaqueFunction
 
 from launch import LaunchContext, LaunchDescription
 from lbf_bringup import launching
-from lbf_bringup.graph import BRIDGE, RECORDER, SIMULATION, overrides_for, simulation_parameters
+from lbf_bringup.graph import BRIDGE, SIMULATION, overrides_for, simulation_parameters
 from lbf_sim.settings import Settings
 
 DEFAULTS = {"realtime": "true"}  # other ROS tools expect 50 Hz of wall time
@@ -18,14 +18,13 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def start_nodes(context: LaunchContext) -> list[Any]:
-    arguments, given = context.launch_configurations, launching.given(context, Settings)
-    nodes = [
+    given = launching.given(context, Settings)
+    return [
         launching.node(
             context,
             entry,
             [simulation_parameters(), overrides_for(entry, {BRIDGE.name: given})],
             on_exit=launching.end_run,
         )
-        for entry in (*SIMULATION, *[RECORDER] * (arguments["record"] == "true"))
+        for entry in (*SIMULATION, *launching.onlookers(context))
     ]
-    return nodes + launching.state_publisher(context, arguments["robot"] or Settings.robot, True)

@@ -16,16 +16,16 @@ from std_msgs.msg import Header
 
 from lbf_bringup.graph import RECORDER
 from lbf_cli.main import main
+from lbf_common.bags import Bag
 from lbf_common.files import lock_folder
 from lbf_common.node import LATCHED, to_stamp
 from lbf_depth.messages import IMAGE_TOPICS, INFO_TOPICS, STEREO_TOPICS, stereo_messages
 from lbf_description.robot import load_robot
 from lbf_eval.runner import open_graph
 from lbf_interfaces.msg import PolicyState
-from lbf_operator.recorder import typestore
+from lbf_operator.topics import typestore
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.scene import scene_model
-from lbf_training.dataset.bags import Bag
 
 FRAMES, GAZE, MILLISECOND = 6, [0.0, 0.45], 1_000_000
 
@@ -119,7 +119,7 @@ def test_a_second_command_on_one_output_is_refused(scene, tmp_path, capsys):
 
 
 def test_the_recorder_keeps_best_effort_images_and_a_latched_camera_info(tmp_path):
-    with open_graph({"recorder": {"bags": str(tmp_path)}}, [RECORDER]) as graph:
+    with open_graph({"recorder": {"bags": str(tmp_path), "simulated": False}}, [RECORDER]) as graph:
         node, deadline = graph.nodes["recorder"], time.monotonic() + 20
         images = node.create_publisher(Image, IMAGE_TOPICS[0], qos_profile_sensor_data)
         node.create_publisher(CameraInfo, INFO_TOPICS[0], LATCHED).publish(CameraInfo())

@@ -9,10 +9,10 @@ from rosbags.rosbag2 import Reader, StoragePlugin, Writer
 from runs import lbf
 
 from lbf_cli.main import main
+from lbf_common.bags import Bag
 from lbf_depth.messages import STEREO_TOPICS
-from lbf_operator.recorder import typestore
+from lbf_operator.topics import typestore
 from lbf_training.classifier import learning
-from lbf_training.dataset.bags import Bag
 
 pytestmark = pytest.mark.slow
 

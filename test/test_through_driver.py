@@ -71,7 +71,7 @@ def test_a_course_finishes_and_its_bag_holds_the_run(tmp_path):
     assert lbf("sim", "--course", "wall", *flags, cwd=tmp_path).returncode == 0
     report = json.loads((tmp_path / "report.json").read_text())
     with AnyReader(list((tmp_path / "bags").iterdir())) as bag:
-        by_name = {c.topic.split("/", 2)[-1]: c for c in bag.connections}
+        by_name = {c.topic[1:]: c for c in bag.connections}
         states = [
             bag.deserialize(raw, c.msgtype) for c, _, raw in bag.messages([by_name["policy/state"]])
         ]

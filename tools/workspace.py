@@ -30,7 +30,7 @@ NEEDS: dict[str, Sequence[str]] = {
     **dict.fromkeys(("eval classifier", "train", "bench"), ("robot", "sim", "tools", "train")),
     "python": ("robot", "sim", "tools", "train"),
     "ray": ("robot", "ray"),
-    "dataset": ("robot",),
+    **dict.fromkeys(("dataset", "replay"), ("robot",)),
     "test": (*ON_A_ROBOT, "sim", "tools", "train", "ray", "test"),
 }
 # What a package's build depends on. Its modules, and the content of BUILD_NAMES, are used in place.

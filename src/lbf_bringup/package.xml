@@ -18,7 +18,7 @@
   <exec_depend>lbf_operator</exec_depend>
   <exec_depend>lbf_planner</exec_depend>
   <exec_depend>lbf_policy</exec_depend>
-  <exec_depend>robot_state_publisher</exec_depend>
+  <exec_depend>lbf_viewer</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <test_depend>python3-pytest</test_depend>
 

@@ -20,10 +20,12 @@
   <exec_depend>lbf_eval</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
+  <exec_depend>lbf_operator</exec_depend>
   <exec_depend>lbf_policy</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>lbf_training</exec_depend>
+  <exec_depend>lbf_viewer</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

@@ -12,9 +12,11 @@
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
+  <exec_depend>lbf_operator</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>lbf_training</exec_depend>
+  <exec_depend>lbf_viewer</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

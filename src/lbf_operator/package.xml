@@ -2,7 +2,7 @@
 <package format="3">
   <name>lbf_operator</name>
   <version>0.1.0</version>
-  <description>For the person beside the robot: a gamepad, and a recorder.</description>
+  <description>For the person beside the robot: a gamepad, recordings and TF.</description>
   <maintainer email="lbf@example.org">the lbf authors</maintainer>
   <license>MIT</license>
 
@@ -11,14 +11,20 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_depth</exec_depend>
+  <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -14,6 +14,7 @@
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_driver</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
+  <exec_depend>lbf_operator</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -26,6 +27,7 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

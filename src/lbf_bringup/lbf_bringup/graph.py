@@ -35,6 +35,9 @@ DRIVER = NodeEntry("driver", "lbf_driver", "DriverNode")
 CAMERA = NodeEntry("camera", "lbf_camera", "CameraNode")
 GAMEPAD = NodeEntry("gamepad", "lbf_operator", "GamepadNode", "gamepad")
 RECORDER = NodeEntry("recorder", "lbf_operator", "RecorderNode", "recorder")
+LOGGER = NodeEntry("logger", "lbf_operator", "LoggerNode", "logger")
+TRANSFORMS = NodeEntry("transforms", "lbf_operator", "TransformsNode", "tf_node")
+VIEWER = NodeEntry("viewer", "lbf_viewer", "ViewerNode")
 SIMULATION = (BRIDGE, *AUTONOMY)
 
 

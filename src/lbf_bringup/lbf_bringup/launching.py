@@ -12,9 +12,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, events
-from lbf_bringup.graph import NodeEntry, process_environment
-from lbf_description.robot import load_robot
-from lbf_description.urdf import robot_urdf
+from lbf_bringup.graph import RECORDER, TRANSFORMS, VIEWER, NodeEntry, process_environment
 
 UNSET = ""  # an argument left at this is for the parameter file or the node to decide
 
@@ -94,14 +92,15 @@ def node(context: LaunchContext, entry: NodeEntry, parameters: list[Any], **more
     )
 
 
-def state_publisher(context: LaunchContext, robot: str, simulated: bool) -> list[Node]:
-    """For TF, where it is installed."""
-    name = "robot_state_publisher"
-    if name not in get_packages_with_prefixes():
-        return []
-    urdf = ParameterValue(robot_urdf(load_robot(robot)), value_type=str)
-    parameters = [{"robot_description": urdf, "use_sim_time": simulated}]
-    return [node(context, NodeEntry(name, name, ""), parameters)]
+def onlookers(context: LaunchContext) -> list[NodeEntry]:
+    """The recorder and the web page, if they were asked for; and TF, where its messages are."""
+    arguments = context.launch_configurations
+    wanted = {
+        RECORDER: arguments["record"] == "true",
+        VIEWER: arguments["view"].lower() == "true",
+        TRANSFORMS: "tf2_msgs" in get_packages_with_prefixes(),
+    }
+    return [entry for entry in wanted if wanted[entry]]
 
 
 def end_run(event: Any, context: LaunchContext) -> Shutdown | None:

@@ -21,8 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from lbf_common.bags import Bag
     from lbf_skills.catalogue import load_catalogue
-    from lbf_training.dataset.bags import Bag
     from lbf_training.dataset.converting import convert
 
     catalogue, matcher = load_catalogue(args.skills), Matcher(**given(args, Matcher))

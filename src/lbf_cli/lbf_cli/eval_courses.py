@@ -8,11 +8,11 @@ from pathlib import Path
 from lbf_cli.flags import add_cluster_argument, add_flags, flag_of, given, number
 from lbf_cli.sim import CONDITIONS, add_driver_flag, given_faults
 from lbf_cli.tables import print_table, rate_text
-from lbf_common.errors import InputError
+from lbf_common.errors import InputError, plain
 from lbf_common.files import write_json
 from lbf_eval.course_runs import Run
 from lbf_eval.courses import CourseScore, Route, score_courses, together
-from lbf_sim.report import NOT_STEREO, plain
+from lbf_sim.report import NOT_STEREO
 from lbf_sim.settings import Settings
 
 VERSION = 1

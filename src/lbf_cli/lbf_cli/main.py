@@ -13,6 +13,7 @@ from lbf_common.errors import BrokenRunError, InputError
 # The words of a command -> its summary. Its code is the module that joins the words with "_".
 VERBS = {
     "sim": "run a course in simulation",
+    "replay": "show a recorded run on the web page, or say why it failed",
     "train": "train a skill, or the classifier",
     "eval skills": "score each skill on its own",
     "eval courses": "score whole runs over many seeds",

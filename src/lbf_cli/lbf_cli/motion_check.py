@@ -19,10 +19,10 @@ def run(args: Namespace) -> int:
     pictures = [args.out / name / f"{kind}.png" for kind in ("keyframes", "open_loop")]
     check_output(pictures[0])
 
+    from lbf_common.errors import plain
     from lbf_motion.checks import check, summarise
     from lbf_motion.filmstrip import draw_filmstrip
     from lbf_motion.staging import stage
-    from lbf_sim.report import plain
 
     with progress_bar("checking") as report:
         verdict = check(skill, report)

@@ -1,11 +1,13 @@
 """Run the robot through a simulated course."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
 from lbf_cli.flags import add_flags, given
-from lbf_common.errors import InputError
+from lbf_common.errors import InputError, plain
 from lbf_eval.simulation import simulate
+from lbf_operator.logs import is_whole, new_log
 from lbf_sim.faults import KINDS
 from lbf_sim.settings import Settings
 
@@ -49,4 +51,18 @@ def run(args: Namespace) -> int:
     )
     settings.check_outputs()
 
-    return 0 if simulate(chosen, args.through_driver, args.record)["finished"] else 1
+    log = new_log(f"{Path(settings.course).stem} seed {settings.seed}")
+    report = simulate(chosen, args.through_driver, args.record, log)
+    if is_whole(log) and (report["falls"] or not report["finished"]):
+        _explain(log)
+    return 0 if report["finished"] else 1
+
+
+def _explain(log: Path) -> None:
+    from lbf_viewer.events import cause
+    from lbf_viewer.loading import load_run
+    from lbf_viewer.summary import sentence
+
+    if event := cause(load_run(log)):
+        print(plain(f"Cause: {sentence(event)}"))
+    print(f"To see it: ./lbf replay {log}")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.table import Table
 
+from lbf_common.errors import plain
 from lbf_eval.rates import Interval, Rate
-from lbf_sim.report import plain
 
 UNWRAPPED = 10_000  # columns, so that in a pipe or a log each row is one line
 

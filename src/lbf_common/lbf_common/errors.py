@@ -22,3 +22,8 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     close = get_close_matches(str(name).lower(), names, n=1)
     guess = f" (did you mean {close[0]!r}?)" if close else ""
     return f"unknown {kind} {name!r}{guess}; use one of: {', '.join(names)}"
+
+
+def plain(text: str) -> str:
+    """Text from another node or a file, without the characters that a terminal would act on."""
+    return "".join(char if char.isprintable() else " " for char in text)

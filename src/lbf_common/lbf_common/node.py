@@ -90,7 +90,7 @@ class LbfNode(Node):
         self.add_on_set_parameters_callback(self._check_parameters)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         # Wall time, so that a stalled simulation still says why it has stalled.
-        self.create_timer(1.0, self._publish_health, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.create_timer(1.0, self.publish_health, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def declare(
         self,
@@ -168,7 +168,7 @@ class LbfNode(Node):
                 return SetParametersResult(successful=False, reason=reason)
         return SetParametersResult(successful=True)
 
-    def _publish_health(self) -> None:
+    def publish_health(self) -> None:
         health = self.health()
         status = DiagnosticStatus(
             level=health.level,

@@ -154,6 +154,8 @@ class DriverNode(LbfNode):
         if driver.mode is not self._announced:
             self._announced = driver.mode
             self._modes.publish(String(data=driver.mode.value))
+            if driver.fault or driver.blind:
+                self.publish_health()  # at once, so that a recording has the cause
             if not self._lockstep or driver.fault:
                 self.get_logger().info(": ".join(filter(None, [driver.mode.value, driver.fault])))
 

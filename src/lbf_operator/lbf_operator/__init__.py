@@ -1,1 +1,1 @@
-"""For the person beside the robot: a gamepad, and a recorder."""
+"""For the person beside the robot: a gamepad, recordings and TF."""

@@ -1,106 +1,56 @@
-"""The recorder node: every topic of a run, into a ROS 2 bag in MCAP."""
+"""The recorder node: every topic of a run, and TF, into a ROS 2 bag in MCAP."""
 
-from collections.abc import Callable
 from datetime import datetime
-from functools import partial
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
-from ament_index_python import get_package_share_directory
-from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Twist
-from nav_msgs.msg import Odometry
-from rclpy.qos import QoSProfile
-from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
-from sensor_msgs.msg import CameraInfo, Image, Imu, JointState
-from std_msgs.msg import String
-
-from lbf_common.errors import InputError, OutputError
-from lbf_common.files import writing
-from lbf_common.node import ERROR, LATCHED, Health, LbfNode, run_node
-from lbf_depth.messages import STEREO_TOPICS
-from lbf_depth.subscriptions import AdaptiveSubscriptions
-from lbf_interfaces.msg import Obstacle, PlannerState, PolicyState, SkillScores
-
-TOPICS = {
-    **STEREO_TOPICS,
-    "joint_states": JointState,
-    "imu/data": Imu,
-    "joint_commands": JointState,
-    "driver/mode": String,
-    "policy/state": PolicyState,
-    "planner/state": PlannerState,
-    "depth/image": Image,
-    "depth/camera_info": CameraInfo,
-    "skill_scores": SkillScores,
-    "obstacle": Obstacle,
-    "odom": Odometry,
-    "cmd_vel": Twist,
-    "/diagnostics": DiagnosticArray,
-}
-QUEUE = QoSProfile(depth=100)  # to ride out a slow write
-BAG_VERSION: Final = 8  # the last that Humble reads
+from lbf_common.errors import OutputError
+from lbf_common.node import ERROR, Health, run_node
+from lbf_operator.listening import ListeningNode
+from lbf_operator.topics import HEARD, decode
+from lbf_operator.transforms import SOURCES, TF, TF_STATIC, Transforms, as_array, odom_in_world
+from lbf_operator.writing import BagWriter
 
 
-def typestore() -> Any:
-    """ROS's standard messages, and ours."""
-    store = get_typestore(Stores.ROS2_JAZZY)
-    files = Path(get_package_share_directory("lbf_interfaces"), "msg").glob("*.msg")
-    types = [get_types_from_msg(f.read_text(), f"lbf_interfaces/msg/{f.stem}") for f in files]
-    store.register({name: fields for found in types for name, fields in found.items()})
-    return store
-
-
-class RecorderNode(LbfNode):
+class RecorderNode(ListeningNode):
     def __init__(self, **node_kwargs: Any) -> None:
         super().__init__("recorder", **node_kwargs)
         folder = self.declare("bags", "bags", "The folder to make each bag in.", read_only=True)
         self.path = Path(folder).expanduser() / f"lbf_{datetime.now():%Y%m%d_%H%M%S_%f}"
-        self._writer = Writer(self.path, version=BAG_VERSION, storage_plugin=StoragePlugin.MCAP)
-        self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
-        try:
-            self._writer.open()
-        except Exception as error:
-            raise InputError(f"{self.path}: cannot record there: {error}") from error
-        self._count, self._failure, store = 0, "", typestore()
-        cameras = AdaptiveSubscriptions(self)
-        for topic, kind in TOPICS.items():
-            name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
-            channel = self._writer.add_connection(
-                self.resolve_topic_name(topic), name, typestore=store
-            )
-            keep = partial(self._keep, channel)
-            if topic in STEREO_TOPICS:  # these may come from anyone's driver
-                cameras.add(kind, topic, keep, QUEUE.depth, raw=True)
-            else:
-                queue = LATCHED if topic == "driver/mode" else QUEUE
-                self.create_subscription(kind, topic, keep, queue, raw=True)
+        self._bag, self._transforms = BagWriter(self.path), Transforms(self.robot)
+        self._first: dict[str, bytes] = {}  # by topic
+        self.listen(name for name in HEARD if self.simulated or name != "/clock")
+
+    def hear(self, topic: str, time: int, data: bytes) -> None:
+        failed = self._bag.failure
+        self._bag.write(topic, time, data)
+        if topic in SOURCES:
+            self._bag.write(TF, time, self._transforms.moving(topic, data))
+        if topic in ("robot_description", "odom", "sim/pose") and topic not in self._first:
+            self._first[topic] = data
+            self._write_fixed(topic, time)
+        if self._bag.failure and not failed:
+            self.get_logger().error(self._bag.failure)
+
+    def _write_fixed(self, topic: str, time: int) -> None:
+        """At once, and again when the first poses tie odom to a simulation's world."""
+        if topic == "robot_description":
+            self._bag.write(TF_STATIC, time, self._transforms.fixed())
+        elif {"odom", "sim/pose"} <= self._first.keys():
+            true = as_array(decode("sim/pose", self._first["sim/pose"]).pose)
+            believed = as_array(decode("odom", self._first["odom"]).pose.pose)
+            origin = odom_in_world(true[None], believed[None])
+            self._bag.write(TF_STATIC, time, self._transforms.fixed(origin))
 
     def health(self) -> Health:
-        values = {"bag": self.path, "messages": self._count}
-        return Health(ERROR, self._failure, values) if self._failure else Health(values=values)
+        failure, values = self._bag.failure, {"bag": self.path, "messages": self._bag.count}
+        return Health(ERROR, failure, values) if failure else Health(values=values)
 
     def destroy_node(self) -> None:
-        self._write(self._writer.close)
+        self._bag.close()
         super().destroy_node()
-        if self._failure:
-            raise OutputError(self._failure)
-
-    def _keep(self, channel: Any, serialised: bytes) -> None:
-        self._write(self._writer.write, channel, self.get_clock().now().nanoseconds, serialised)
-        self._count += not self._failure
-
-    def _write(self, write: Callable[..., None], *arguments: Any) -> None:
-        """A full disk ends the recording, and not the run."""
-        if self._failure:
-            return
-        try:
-            with writing(self.path):
-                write(*arguments)
-        except OutputError as error:
-            self._failure = f"{error}. The recording ends early"
-            self.get_logger().error(self._failure)
+        if self._bag.failure:
+            raise OutputError(self._bag.failure)
 
 
 def main() -> int:

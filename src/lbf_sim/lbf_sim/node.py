@@ -32,6 +32,7 @@ from lbf_depth.messages import DEPTH_TOPICS, STEREO_TOPICS
 from lbf_description.robot import TICK
 from lbf_interfaces.msg import PolicyState
 from lbf_sim import messages
+from lbf_sim.commentary import Commentary
 from lbf_sim.lockstep import SKIPPED, TO_FRAME, TO_TICK, Lockstep
 from lbf_sim.outputs import Outputs
 from lbf_sim.panels import Snapshot
@@ -40,7 +41,6 @@ from lbf_sim.settings import Settings
 from lbf_sim.world import RefusedError, World
 
 WATCH_PERIOD = 0.2  # wall seconds between looks at the graph, and between repeats of tick 1
-BROWSER_WAIT = 10.0  # wall seconds for someone to open the page
 SETTLE_TICKS = 150  # that a run with faults goes on for once the robot is limp: it may yet sag
 TRUTH = {
     "sim/pose": (PoseStamped, messages.true_pose),
@@ -50,7 +50,7 @@ RESULTS = {PolicyState.RUNNING: "running", PolicyState.FAILED: "failed"}  # othe
 
 
 class BridgeNode(LbfNode):
-    """Sets `report` when the run ends, and `done` once nobody has its web page open either."""
+    """Sets `report` when the run ends, and then `done`, unless the web page is to stay up."""
 
     def __init__(self, exit_when_done: bool = False, **node_kwargs: Any) -> None:
         super().__init__("bridge", **node_kwargs)
@@ -74,6 +74,7 @@ class BridgeNode(LbfNode):
         self.skill = ""  # in control
         self._let_go = False  # the dead man's switch
         self._mode, self._limp_ticks = Mode.ON.value, 0  # the driver's
+        self._commentary = Commentary(self, self.world, settings)
         self._connect()
 
     def _connect(self) -> None:
@@ -112,9 +113,7 @@ class BridgeNode(LbfNode):
             )
         self._truth_wanted = [name for name in TRUTH if self._out[name].get_subscription_count()]
         if not self._started:
-            unwatched = self.settings.view and not self._outputs.watched
-            wait = max(self.settings.listen, BROWSER_WAIT if unwatched else 0.0)
-            if time.monotonic() - self._created >= wait:
+            if time.monotonic() - self._created >= self.settings.listen:
                 self._started = time.monotonic()
                 self._send_tick()
         elif self._lockstep.missing and self._lockstep.waited > self.settings.patience:
@@ -200,6 +199,7 @@ class BridgeNode(LbfNode):
             self.get_logger().warning(self._refusal, throttle_duration_sec=5.0)
         self.skill = policy.skill
         world.judge(policy.skill, planner.autonomous and self._mode == Mode.ON, planner.halted)
+        self._commentary.update()
 
         goal, result = to_nanoseconds(policy.goal), RESULTS.get(policy.status, "succeeded")
         reason = planner.reason
@@ -232,10 +232,11 @@ class BridgeNode(LbfNode):
             self.settings.cameras,
         )
         self._outputs.conclude(self.report)
+        self._commentary.conclude(self.report)
         self._out["sim/report"].publish(String(data=json.dumps(self.report)))
 
     def _linger(self) -> None:
-        self.done = not self._outputs.watched
+        self.done = not self.settings.view
         if self.done and self._exit_when_done:
             raise SystemExit(0 if self.world.referee.finished else 1)
 
@@ -266,10 +267,14 @@ class BridgeNode(LbfNode):
             return Health(WARN, self._refusal or "torque off", values)
         return Health(OK, "running", values)
 
+    def wind_down(self) -> bool:
+        if self._started and not self.report:
+            self._end("interrupted")
+        return True
+
     def destroy_node(self) -> None:
         with self._cleanup:
-            if self._started and not self.report:
-                self._end("interrupted")
+            self.wind_down()
         super().destroy_node()
 
 

@@ -1,8 +1,7 @@
-"""Everything that a run shows or saves: printed lines, the web page, the video and the report."""
+"""Everything that a run shows or saves: printed lines, the video and the report."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 
 from lbf_common.errors import OutputError
@@ -19,31 +18,19 @@ class Outputs:
 
     def __init__(self, settings: Settings, world: World, cleanup: ExitStack) -> None:
         self._settings = settings
-        self._viewer = self._video = None
+        self._video = None
         self._failures: list[str] = []
         cleanup.callback(self._raise_failures)
-        staged = partial(stage_model, world.robot, [(o.type, o.boxes()) for o in world.obstacles])
-        # Imported on use: a headless run needs neither the packages nor their start-up time.
         if settings.video:
-            from lbf_sim.video import Video
+            from lbf_sim.video import Video  # on use: most runs need not wait for its libraries
 
-            self._video = Video(Path(settings.video), staged())
+            model = stage_model(world.robot, [(o.type, o.boxes()) for o in world.obstacles])
+            self._video = Video(Path(settings.video), model)
             cleanup.callback(self._video.close)
-        if settings.view:
-            from lbf_sim.viewer import Viewer
-
-            self._viewer = Viewer(staged())
-            cleanup.callback(self._viewer.close)
-            self.say(f"Watch at {self._viewer.url}")
 
     @property
     def drawing(self) -> bool:
-        return bool(self._viewer or self._video)
-
-    @property
-    def watched(self) -> bool:
-        """A browser has the page open."""
-        return bool(self._viewer and self._viewer.watched)
+        return bool(self._video)
 
     def say(self, text: str) -> None:
         if not self._settings.quiet:
@@ -53,9 +40,8 @@ class Outputs:
         self.say(switch_line(run))
 
     def draw(self, snapshot: Snapshot) -> None:
-        for display in (self._viewer, self._video):
-            if display:
-                display.draw(snapshot)
+        if self._video:
+            self._video.draw(snapshot)
 
     def conclude(self, report: Report) -> None:
         if self._video:  # first: if it has filled the disk, the report gets its room
@@ -65,8 +51,8 @@ class Outputs:
             with self._noting_failure():
                 write_json(Path(self._settings.json), report)
         self.say(verdict(report))
-        if self.watched:
-            self.say("The page stays up until you close it or press Ctrl-C.")
+        if self._settings.view and not report["fault"]:
+            self.say("The page stays up until you press Ctrl-C.")
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""What the web page and the video both show."""
+"""What the video shows beside the scene."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_operator.thinning import BLANK, depth_colours
 from lbf_sim.referee import Referee
 
-DEPTH_RANGE = 1.5  # m across the colour map
 PANEL = (320, 240)  # px
-BLANK = (24, 26, 32)  # RGB
 EYE_OFFSET = np.array([-0.55, -1.35, 0.5])  # m from the robot: low enough to see under a seat
 
 
@@ -52,12 +51,4 @@ def camera_panel(image: Array | None) -> Array:
 
 
 def depth_panel(depth: Array | None) -> Array:
-    """Red is near, blue is far, and what stereo could not measure is blank."""
-    if depth is None:
-        return camera_panel(None)
-    depth = cv2.resize(depth, PANEL, interpolation=cv2.INTER_NEAREST)
-    nearness = 1 - np.nan_to_num(depth.clip(0, DEPTH_RANGE)) / DEPTH_RANGE
-    levels = (20 + 235 * nearness).astype(np.uint8)  # the map's first colours are almost black
-    colours = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_TURBO), cv2.COLOR_BGR2RGB)
-    colours[np.isnan(depth)] = BLANK
-    return colours
+    return camera_panel(None) if depth is None else depth_colours(depth, PANEL)

@@ -130,6 +130,11 @@ class Referee:
         ]
         return sorted([*bumps, *self._events], key=lambda event: event.time)
 
+    def move_goal(self, at: tuple[float, float]) -> None:
+        """To where a person sent the robot. The time allowed begins again."""
+        self.goal = Goal.model_validate({**dict(self.goal or ()), "at": at})
+        self._driven = 0.0
+
     def observe(self, truth: Truth, skill: str, autonomous: bool = True, halted: str = "") -> None:
         """Take in one tick. `skill` is the one in control, and `halted` the planner's reason."""
         step, self.time = truth.time - self.time, truth.time

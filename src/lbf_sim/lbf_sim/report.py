@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from lbf_common.errors import plain
 from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.referee import Referee
 
@@ -53,7 +54,7 @@ def make_report(
     cameras: str = "on",
 ) -> Report:
     """`fault` says what cut the run short, if it was not for the referee to end it."""
-    events = referee.events
+    found = findings(referee)
     return {
         "version": VERSION,
         "finished": referee.finished,
@@ -62,6 +63,20 @@ def make_report(
         "wall_seconds": round(wall_seconds, 2),
         "ending": fault or referee.ending,
         "fault": bool(fault),
+        "obstacles": found["obstacles"],
+        "skills": [asdict(run) for run in log.runs],
+        "conditions": conditions.given(),
+        "cameras": cameras,
+        "bumps": sum(event["kind"] == "bump" for event in found["events"]),
+        "head_newtons": round(referee.head_newtons, 1),
+        "events": found["events"],
+        "path": [row.round(3).tolist() for row in referee.path],
+    }
+
+
+def findings(referee: Referee) -> dict[str, Any]:
+    """The parts of a report that are worth telling while the run goes on."""
+    return {
         "obstacles": [
             {
                 "type": crossing.obstacle.type,
@@ -70,13 +85,7 @@ def make_report(
             }
             for crossing in referee.crossings
         ],
-        "skills": [asdict(run) for run in log.runs],
-        "conditions": conditions.given(),
-        "cameras": cameras,
-        "bumps": sum(event.kind == "bump" for event in events),
-        "head_newtons": round(referee.head_newtons, 1),
-        "events": [{**e._asdict(), "place": e.place.round(3).tolist()} for e in events],
-        "path": [row.round(3).tolist() for row in referee.path],
+        "events": [{**e._asdict(), "place": e.place.round(3).tolist()} for e in referee.events],
     }
 
 
@@ -99,8 +108,3 @@ def verdict(report: Report) -> str:
     if report.get("cameras") == "truth":
         lines.append(NOT_STEREO)
     return "\n".join([*lines, f"{outcome} {falls}, {times}"])
-
-
-def plain(text: str) -> str:
-    """Text from another node, without the characters that a terminal would act on."""
-    return "".join(char if char.isprintable() else " " for char in text)

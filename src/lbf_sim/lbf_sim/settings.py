@@ -35,7 +35,7 @@ class Settings:
     patience: float = setting(60.0, "wall seconds to wait for a node's answer", (0.1, 1e5))
     # ROS has been seen to take 3.4 s to find another process.
     listen: float = setting(4.0, "wall seconds to listen for a real robot first", (0, 60))
-    view: bool = setting(False, "serve a live web page on 127.0.0.1, in real time")
+    view: bool = setting(False, "serve a web page on 127.0.0.1 until Ctrl-C, and run in real time")
     video: str = setting("", "record the run to this .mp4, .mkv or .mov file")
     json: str = setting("", "write the report to this file")
     emulated: str = setting("", "serve emulated devices in this folder, for the driver to open")

@@ -15,8 +15,9 @@ from lbf_common.arrays import Array
 from lbf_common.errors import OutputError
 from lbf_common.files import replacing
 from lbf_description.robot import RATE_HZ
+from lbf_operator.thinning import BLANK
 from lbf_sim.opengl import needing_opengl
-from lbf_sim.panels import BLANK, EYE_OFFSET, PANEL, Snapshot, camera_panel, depth_panel
+from lbf_sim.panels import EYE_OFFSET, PANEL, Snapshot, camera_panel, depth_panel
 
 TICKS_PER_FRAME = 2
 SCENE = (960, 3 * PANEL[1])  # px, with the three panels in a column beside it

@@ -62,12 +62,13 @@ class World:
             raise start.refusal("is inside an obstacle")
 
         self.frames: Frames | None = None
+        self.scene = None  # the model that the cameras see
         if settings.cameras != "off":
             places = [xy for o in self.obstacles if not o.in_line for xy in o.corners()]
             places += [place.at for place in (course.start, course.goal) if place]
-            scene = scene_model(self.robot, boxes, textures, self.conditions.surfaces, places)
+            self.scene = scene_model(self.robot, boxes, textures, self.conditions.surfaces, places)
             source = TrueDepth if settings.cameras == "truth" else StereoCameras
-            cameras = partial(source, scene, lenses, self.conditions)
+            cameras = partial(source, self.scene, lenses, self.conditions)
             self.frames = Frames(cameras, settings.depth_rate, settings.cameras == "blind")
 
         self.faults, self._seed = Faults.parse(settings.fault), settings.seed

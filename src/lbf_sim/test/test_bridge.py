@@ -4,7 +4,6 @@ import json
 import time
 import uuid
 from contextlib import ExitStack
-from urllib.request import ProxyHandler, build_opener
 
 import cv2
 import numpy as np
@@ -23,7 +22,6 @@ from lbf_interfaces.msg import PlannerState, PolicyState, SkillScores
 from lbf_sim import node
 from lbf_sim.lockstep import TO_FRAME, TO_TICK
 from lbf_sim.messages import IMAGES, TICK_NS
-from lbf_sim.panels import Snapshot
 from lbf_sim.report import verdict
 
 
@@ -95,8 +93,7 @@ class Graph:
 
 
 @pytest.fixture
-def start(monkeypatch):
-    monkeypatch.setattr(node, "BROWSER_WAIT", 0.0)
+def start():
     with ExitStack() as cleanup:
         yield lambda **settings: Graph(cleanup, **{"cameras": "off", "listen": 0.0, **settings})
 
@@ -212,15 +209,3 @@ def test_a_video_holds_the_run(start, tmp_path):
     frame = video.read()[1]
     assert frame.shape == (720, 1280, 3)
     assert min(frame[100:, :960].std(), frame[30:240, 960:].std()) > 5
-
-
-def test_the_page_is_served_on_loopback_and_shows_text_as_text(start, capsys):
-    viewer = pytest.importorskip("lbf_sim.viewer")
-    graph = start(time_limit=0.2, view=True)
-    url = capsys.readouterr().out.split()[-1]
-    assert url.startswith("http://127.0.0.1:")
-    assert b"<html" in build_opener(ProxyHandler({})).open(url).read()
-    assert graph.spin()["sim_seconds"] == 0.2
-    world = graph.bridge.world
-    snapshot = Snapshot(1, world.qpos, world.referee, "<b>", "", {}, None, None)
-    assert "<b>" not in viewer.status_html(snapshot)

@@ -11,6 +11,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from lbf_classifier.node import viewpoint_of
 from lbf_classifier.scale import ScaleCheck
+from lbf_common.bags import Bag
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import write_json, writing
 from lbf_common.node import NANOSECONDS, to_nanoseconds
@@ -21,7 +22,6 @@ from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
 from lbf_interfaces.msg import PolicyState
 from lbf_skills.catalogue import Catalogue
-from lbf_training.dataset.bags import Bag
 from lbf_training.dataset.labels import Labels, State
 from lbf_training.dataset.store import MANIFEST, Manifest, write_frame
 

@@ -5,28 +5,40 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcap.reader import NonSeekingReader
 from rclpy.serialization import deserialize_message
 
 from lbf_common.errors import InputError
 
-Raw = Iterator[tuple[str, bytes]]
-QUERY = "SELECT name, data FROM messages JOIN topics ON topic_id = topics.id ORDER BY messages.id"
+QUERY = (
+    "SELECT name, type, timestamp, data FROM messages JOIN topics ON topic_id = topics.id "
+    "ORDER BY messages.id"
+)
 
 
-def _mcap(path: Path) -> Raw:
+class Record(NamedTuple):
+    topic: str
+    type_name: str
+    time: int  # ns, when it was recorded
+    data: bytes
+    definition: str = ""  # of its type, as in a .msg file, if the bag has one
+
+
+def _mcap(path: Path) -> Iterator[Record]:
     """Front to back, since a recorder that lost power wrote no index."""
     with path.open("rb") as file:
         reader = NonSeekingReader(file, validate_crcs=True)
-        for _, channel, message in reader.iter_messages(log_time_order=False):
-            yield channel.topic, message.data
+        for schema, channel, message in reader.iter_messages(log_time_order=False):
+            definition = schema.data.decode() if schema and schema.encoding == "ros2msg" else ""
+            type_name = schema.name if schema else ""
+            yield Record(channel.topic, type_name, message.log_time, message.data, definition)
 
 
-def _sqlite(path: Path) -> Raw:
+def _sqlite(path: Path) -> Iterator[Record]:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
-        yield from database.execute(QUERY)
+        yield from (Record(*row) for row in database.execute(QUERY))
 
 
 READERS = {".mcap": _mcap, ".db3": _sqlite}
@@ -51,7 +63,7 @@ class Bag:
     def messages(self, types: Mapping[str, type]) -> Iterator[tuple[str, Any]]:
         """Of the topics named in `types`, in whichever one namespace they are."""
         namespaces = set()
-        for topic, data in self._raw():
+        for topic, _, _, data, _ in self.records():
             self._topics.add(topic)
             if name := next((name for name in types if _is_named(topic, name)), None):
                 namespaces.add(topic.removesuffix(name))
@@ -64,7 +76,7 @@ class Bag:
                     raise InputError(f"{self.path}: {topic} {problem}") from error
                 yield name, message
 
-    def _raw(self) -> Raw:
+    def records(self) -> Iterator[Record]:
         for file in self._files:
             try:
                 yield from READERS[file.suffix](file)
