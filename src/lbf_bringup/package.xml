@@ -15,6 +15,7 @@
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_driver</exec_depend>
+  <exec_depend>lbf_mapper</exec_depend>
   <exec_depend>lbf_operator</exec_depend>
   <exec_depend>lbf_planner</exec_depend>
   <exec_depend>lbf_policy</exec_depend>

@@ -19,6 +19,7 @@
   <exec_depend>lbf_driver</exec_depend>
   <exec_depend>lbf_eval</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
+  <exec_depend>lbf_mapper</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_operator</exec_depend>
   <exec_depend>lbf_policy</exec_depend>

@@ -10,12 +10,17 @@
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
+  <exec_depend>lbf_mapper</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

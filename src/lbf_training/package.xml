@@ -11,6 +11,7 @@
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
+  <exec_depend>lbf_mapper</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>

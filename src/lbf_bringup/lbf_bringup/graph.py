@@ -27,6 +27,7 @@ class NodeEntry:
 SIGHT = (
     NodeEntry("depth", "lbf_depth", "DepthNode"),
     NodeEntry("classifier", "lbf_classifier", "ClassifierNode"),
+    NodeEntry("mapper", "lbf_mapper", "MapperNode"),
 )
 POLICY = NodeEntry("policy", "lbf_policy", "PolicyNode")
 AUTONOMY = (*SIGHT, NodeEntry("planner", "lbf_planner", "PlannerNode"), POLICY)

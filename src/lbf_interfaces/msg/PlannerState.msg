@@ -4,6 +4,8 @@ std_msgs/Header header         # stamp: the tick that this answers
 builtin_interfaces/Time frame  # capture time of the latest depth image taken in
 
 bool autonomous
+bool has_goal
+string state                   # travel, approach, execute, cross, recover, arrived, halted or paused
 string skill
 string reason                  # for the last switch
 string halted                  # why the robot is being held still; empty if it is not
@@ -12,7 +14,8 @@ float32[] scores               # smoothed, one per skill
 string proposal                # while not autonomous: the skill that it would choose, if any
 bool in_place                  # that skill may start from here; if not, `reason` says why
 float32 free                   # m ahead of the torso that it has seen to be free
-string cramped                 # while not autonomous: what is in the way of getting down or up
+string[] fitting               # while not autonomous: the one-shot skills that the ground here fits
+float64[] obstacle             # as measured for those; see ExecuteSkill
 
 # What the policy follows from the next tick while `autonomous`. The same values go out on
 # cmd_vel and gaze, but a Twist has no stamp, so it cannot be tied to a tick.

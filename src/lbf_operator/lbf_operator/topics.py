@@ -14,7 +14,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu, JointState,
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
-from lbf_interfaces.msg import PlannerState, PolicyState, SkillScores
+from lbf_interfaces.msg import CameraMotion, MapUpdate, PlannerState, PolicyState, SkillScores
 
 MOTION, PICTURES = 0.04, 0.4  # s between the messages that a log keeps
 EVERY = 0.0
@@ -48,7 +48,9 @@ HEARD = {
     "camera/right/camera_info": Topic(CameraInfo, foreign=True),
     "depth/image": Topic(Image, PICTURES),
     "depth/camera_info": Topic(CameraInfo),
+    "depth/motion": Topic(CameraMotion),
     "skill_scores": Topic(SkillScores, 0.1),
+    "map_update": Topic(MapUpdate),
     "goal_pose": Topic(PoseStamped, EVERY, foreign=True),
     "plan": Topic(nav.Path, 1.0, foreign=True),
     "map": Topic(nav.OccupancyGrid, 1.0, latched=True),

@@ -1,68 +1,83 @@
 """Who drives: the planner or a person. Switching autonomy off pauses it, and forgets nothing."""
 
+import numpy as np
+
 from lbf_description.robot import TICK
-from lbf_planner.inputs import Body, Frame, Settings
+from lbf_mapper.height_map import CELL
+from lbf_planner.inputs import Decision, Pose2D, RobotState, Settings
 from lbf_planner.planner import Planner
-from lbf_planner.selection import Selector
+from lbf_planner.repertoire import UPRIGHT, Repertoire
 from lbf_planner.shadow import Proposal, Shadow
+from lbf_planner.surroundings import Surroundings
 from lbf_skills.catalogue import Catalogue
 
 # How far a paused robot may be moved and still go on: seconds of motion, and radians of turn.
-# On an obstacle, it is more likely that a person is lining it up than that they have a new course.
-DISTURBED = {"floor": (0.4, 0.15), "obstacle": (4.0, 0.5)}
+# On all fours, it is more likely that a person is lining it up than that they have a new course.
+DISTURBED = {True: (0.4, 0.15), False: (4.0, 0.5)}
+FREE = np.arange(0, 1.0, CELL)  # m ahead at which the floor is checked
+HALF_TRACK = 0.13  # m
 
 
 class Autonomy:
     def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
-        self._catalogue, self._settings = catalogue, settings
+        self._can, self._settings = Repertoire(catalogue), settings
+        self.surroundings = Surroundings(self._can, settings)
         self.planner: Planner | None = None  # driving, or paused
         self.on = False
-        self._shadow = Shadow(catalogue, settings)
-        self._at_rest: Body | None = None  # where the pause found it, once it had stopped
+        self.goal: Pose2D | None = None
+        self._aimed = False  # it has had a goal, so it never again just keeps to a heading
+        self._shadow = Shadow(self._can, self.surroundings)
+        self._at_rest: RobotState | None = None  # where the pause found it, once it had stopped
         self._moved = 0.0  # s since then
 
-    @property
-    def selector(self) -> Selector:
-        return self.planner.selector if self.planner and self.on else self._shadow.selector
-
-    def free(self, body: Body) -> float:
-        """Metres ahead that are known to be."""
-        watcher = self.planner if self.planner and self.on else self._shadow
-        return watcher.surroundings.free(body.place)
+    def aim(self, goal: Pose2D | None) -> None:
+        """None cancels the goal."""
+        self.goal, self._aimed = goal, True
+        if self.planner:
+            self.planner.aim(goal)
 
     def switch(self, on: bool) -> None:
-        if on:
-            self.planner = self.planner or Planner(self._catalogue, self._settings)
-        elif self.on and self.planner:
-            self._shadow = Shadow(self._catalogue, self._settings, self.planner.memory())
+        if self.on and not on:
             self._at_rest, self._moved = None, 0.0
         self.on = on
 
     def forget(self) -> None:
-        self.switch(False)
-        self.planner = None
+        self.on, self.planner = False, None
 
-    def see(self, frame: Frame) -> None:
-        if self.planner:
-            self.planner.see(frame)
-        if not self.on:
-            self._shadow.see(frame)
+    def drive(self, state: RobotState) -> Decision:
+        """A tick with autonomy on."""
+        self.surroundings.move(state)
+        if not self.planner:
+            self.planner = Planner(self._can, self._settings, self.surroundings, state.place)
+            if self._aimed:
+                self.planner.aim(self.goal)
+        return self.planner.tick(state)
 
-    def watch(self, body: Body, others_goal: bool) -> Proposal:
+    def watch(self, state: RobotState, others_goal: bool) -> Proposal:
         """A tick with autonomy off. `others_goal`: the latest goal was not the planner's."""
-        if self.planner:
-            self.planner.wait(body)
-            if others_goal or self.planner.given_up or self._disturbed(body, self.planner):
-                self.planner = None
-        return self._shadow.tick(body)
+        self.surroundings.move(state)
+        if self.planner and (others_goal or self.planner.given_up or self._disturbed(state)):
+            self.planner = None
+            self.surroundings.map.doubt()
+        return self._shadow.tick(state)
 
-    def _disturbed(self, body: Body, planner: Planner) -> bool:
+    def free(self, state: RobotState) -> float:
+        """Metres ahead of the torso that are known to be level and clear."""
+        survey = self.surroundings.nearby(state.place, state.time)
+        index = survey.index(
+            state.place.xy + FREE[:, None] * (state.place.moved(1).xy - state.place.xy)
+        )
+        clear = (survey.clearance[index] > HALF_TRACK) & survey.fresh[index]
+        stop = int(np.append(~clear, True).argmax())
+        return stop * CELL + HALF_TRACK * bool(0 < stop < len(FREE) and survey.fresh[index][stop])
+
+    def _disturbed(self, state: RobotState) -> bool:
         """Whether it has been driven, carried or knocked over, which odometry may not know."""
-        if body.tilt_error > self._settings.fall_tilt:
+        if state.tilt_error > self._settings.fall_tilt:
             return True
         if not self._at_rest:
-            self._at_rest = body if body.still and body.goal != "running" else None
+            self._at_rest = state if state.still and state.goal != "running" else None
             return False
-        self._moved += TICK * (not body.still)
-        seconds, turn = DISTURBED["obstacle" if planner.on_top else "floor"]
-        return self._moved > seconds or abs(self._at_rest.place.offset_of(body.place)[2]) > turn
+        self._moved += TICK * (not state.still)
+        seconds, turn = DISTURBED[self._at_rest.pose == UPRIGHT]
+        return self._moved > seconds or abs(self._at_rest.place.offset_of(state.place)[2]) > turn

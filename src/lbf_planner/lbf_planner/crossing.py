@@ -1,48 +1,211 @@
-"""Driving a gait that feels its way over an obstacle, until it feels the end."""
+"""The quickest run of skills along one line, chosen by what each skill's data says it takes."""
+
+import heapq
+import math
+from collections.abc import Collection, Iterator
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_description.robot import TICK
-from lbf_planner.inputs import Body, Decision, Place
-from lbf_planner.steering import SwayFilter, follow
-from lbf_skills.landing import LandingSense
-from lbf_skills.skill import Skill
+from lbf_mapper.height_map import CELL
+from lbf_planner.profile import Edge, Profile
+from lbf_planner.repertoire import UPRIGHT, Locomotion, Move, Repertoire, goes_onwards
+from lbf_planner.survey import HEIGHT_ERROR
 
-LEVEL_PATIENCE = 8.0  # s of stepping before the slope must have begun
-PATIENCE = 30.0  # s of stepping, in all
-NUDGE = 0.4  # s that it steps on, where it has stopped in a pose that nothing starts from
-LEFT_TRUST = 0.5  # share of the sideways error that is believed, since limbs slip off edges
+MARGIN = 0.04  # m before and behind a motion's own reach, for strides and for where it stops
+SQUEEZE = 0.06  # m by which a gap looks narrower than it is, on each side
+SUPPORT = 0.12  # m to each side, that hands and feet need
+EDGE_BLUR = 0.07  # m on each side of an edge, which count as uneven
+LENGTH_ERROR = 0.025  # m
+SLIGHT = 0.013  # m; an edge this low upsets no change of pose
+RUN_UP = 0.3  # m before an entry window, from which the robot walks straight into it
+# Costs, in seconds.
+CHANGE, LINING_UP = 1.0, 2.0  # to stop and begin another skill; and to do so in an entry window
+OUT_OF_RANGE = 8.0  # for an obstacle that fits only if it was mismeasured
+BACKWARDS = 3.0  # times as much as forwards
+PREMATURE, ROOM_TO_WALK = 25.0, 0.55  # to stand up within so many m of the next edge
+RETREAT = 60.0  # to stand up without having got past
 
 
-class Crossing:
-    """One flight of stairs, along the line `axis`."""
+class Step(NamedTuple):
+    skill: str
+    at: float  # m along the line, where it begins
+    move: Move | None = None  # None for a gait
+    edge: Edge | None = None
 
-    def __init__(self, name: str, skill: Skill, axis: Place) -> None:
-        assert skill.gait and skill.gait.until
-        cycle = skill.keyframes[-1].time
-        self._name, self._skill, self._gait, self._axis = name, skill, skill.gait, axis
-        self._sense = LandingSense(skill.gait.until, round(cycle / TICK))
-        self._sway = SwayFilter(cycle)
-        self._command: Array = np.zeros(3)
-        self._stepped = self._nudge_until = 0.0  # s
-        self.over = False
 
-    def feel(self, body: Body) -> None:
-        self._sense.feel(body.rise)
+class Crossing(NamedTuple):
+    """It ends with the robot standing."""
 
-    def drive(self, body: Body) -> Decision:
-        place = self._sway.update(body.place, self._command)
-        self.feel(body)
-        self._command = np.zeros(3)
-        if self._stepped > (PATIENCE if self._sense.on_slope else LEVEL_PATIENCE):
-            return Decision(halted=f"{self._name} has not found the {self._gait.until}")
-        if self._sense.arrived and self._stepped >= self._nudge_until:
-            self.over = body.still and body.pose == self._skill.end
-            if self.over or not body.still:
-                return Decision()
-            self._nudge_until = self._stepped + NUDGE
-        self._stepped += TICK
-        velocity = follow(self._axis.offset_of(place) * [1, LEFT_TRUST, 1], self._gait.cruise)
-        self._command = np.clip(velocity, *self._gait.speeds.bounds)
-        return Decision(self._command)
+    steps: tuple[Step, ...]  # the first is the gait that it sets off in
+    end: float  # m along the line
+    seconds: float
+
+    @property
+    def skills(self) -> list[str]:
+        return [name for s in self.steps for name in (s.move.skills if s.move else [s.skill])]
+
+
+class Options:
+    """Where on a profile each skill may be used. `slack`, in metres, eases every limit."""
+
+    def __init__(self, profile: Profile, can: Repertoire, slack: float = 0.0) -> None:
+        self.profile, self._can, self._slack = profile, can, slack
+        self._level = (~profile.uneven | (profile.step < SLIGHT)) & (profile.brink > SUPPORT)
+        self.fits, self.forwards, self.backwards = {}, {}, {}
+        for name, gait in can.gaits.items():
+            rows, back, front = self._takes(gait), gait.sweep.back, gait.sweep.front
+            self.fits[name] = _throughout(rows, back - MARGIN, front + MARGIN)
+            self.forwards[name] = _throughout(rows, front / 2, front + MARGIN)
+            reverses = gait.gait.speeds.forward[0] < 0
+            self.backwards[name] = _throughout(rows & reverses, back - MARGIN, back / 2)
+
+    def _takes(self, gait: Locomotion) -> Array:
+        profile, ground, slack = self.profile, gait.ground, self._slack
+        rows, rough = ~profile.uneven, ground.edge > 2 * self._can.walk.ground.edge
+        if rough:
+            steepest = math.tan(math.radians(ground.slope_deg + 6))
+            steep = np.abs(np.gradient(profile.height, CELL)) > steepest
+            rows |= profile.step < ground.edge + HEIGHT_ERROR / 2 + slack
+            rows &= ~np.array(_throughout(steep, -0.1, 0.1))
+        headroom = profile.headroom(gait.sweep.half_width - SQUEEZE, hopeful=rough)
+        # The lowest gait is given the benefit of the doubt; the others leave that to it.
+        doubt = HEIGHT_ERROR + slack if ground.clearance == self._can.lowest else slack / 2
+        wide = np.minimum(profile.wall, profile.brink) > ground.width / 2 - SQUEEZE - slack
+        return np.asarray(rows & wide & (headroom > ground.clearance - doubt))
+
+    def _roomy(self, move: Move) -> Array:
+        sweep, profile = move.sweep, self.profile
+        low = min((gait.ground.clearance for gait in self._can.gaits_of(move.end)), default=0.0)
+        rows = profile.headroom(sweep.half_width - SQUEEZE) > max(
+            low, sweep.height - max(0, sweep.rise)
+        )
+        return np.asarray(rows & (profile.wall > sweep.half_width - SQUEEZE / 2 - self._slack))
+
+    def changes(self, move: Move) -> list[bool]:
+        """The rows at which a change of pose may begin."""
+        sweep = move.sweep
+        return _throughout(self._level & self._roomy(move), sweep.back, sweep.front + MARGIN)
+
+    def climbs(self, move: Move) -> Iterator[tuple[Step, float]]:
+        """Each place at which a skill fits an edge, and its cost in seconds."""
+        profile, entry, sweep = self.profile, move.entry, move.sweep
+        assert entry
+        edges = [edge for edge in profile.edges if (edge.rise > 0) == (entry.edge == "near")]
+        for edge in edges:
+            at, height = edge.at - sum(entry.distance) / 2, abs(edge.rise)
+            lands = at + sweep.lands[0] - edge.at  # m past the edge
+            over = edge.rise > 0 and sweep.rise < height / 4
+            low, high = entry.height or (0.0, math.inf)
+            short, long = entry.length or (0.0, lands if over else math.inf)
+            length = edge.length if edge.rise > 0 else short
+            misfit = max(
+                max(low - height, height - high)
+                / (HEIGHT_ERROR * min(1, high / 0.1) + self._slack),
+                max(short - length, length - long, -1) / (LENGTH_ERROR + self._slack),
+            )
+            beyond = edge.at + EDGE_BLUR + (edge.length if over else 0)
+            if misfit > 1 or not math.isfinite(beyond):
+                continue
+            before = profile.rows(at + sweep.back / 2, edge.at - EDGE_BLUR)
+            landing = profile.rows(beyond, max(beyond, at + sweep.front - EDGE_BLUR))
+            level = profile.height[profile.row(edge.at - EDGE_BLUR)]
+            returns = not over or abs(profile.height[landing.start] - level) < 2 * HEIGHT_ERROR
+            roomy = self._roomy(move)[profile.rows(at + sweep.back, at + sweep.front)].all()
+            if returns and roomy and self._flat(before) and self._flat(landing):
+                cost = sweep.seconds + LINING_UP + OUT_OF_RANGE * max(0.0, misfit)
+                yield Step(move.skills[0], at, move, edge), cost
+
+    def _flat(self, rows: slice) -> bool:
+        heights = self.profile.height[rows]
+        brink = self.profile.brink[rows].min(initial=1) < SUPPORT
+        return not len(heights) or (
+            np.ptp(heights) < HEIGHT_ERROR + 0.005 + self._slack and not brink
+        )
+
+
+def _throughout(rows: Array, first: float, last: float) -> list[bool]:
+    """For each row, whether all from `first` to `last` m ahead of it are set."""
+    misses, index = np.concatenate([[0], np.cumsum(~rows)]), np.arange(len(rows))
+    low = (index + round(first / CELL)).clip(0, len(rows))
+    high = (index + round(last / CELL) + 1).clip(0, len(rows))
+    return list((misses[high] == misses[low]).tolist())
+
+
+class Task(NamedTuple):
+    start: float  # m along the line
+    gaits: Collection[str]  # that the robot may set off in
+    past: float = 0.0  # m along the line that it is to get beyond
+    limit: float = math.inf  # m that it may not go beyond
+    goal: float = math.inf  # m along the line at which it is meant to stand, if it is
+    retreat: bool = False  # it may give up, and stand before `past`
+    shunned: Collection[str] = ()  # skills
+
+
+def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | None:
+    """Dijkstra's search over the rows of the profile and the gaits."""
+    profile, order = options.profile, count()
+    along, last = profile.along.tolist(), profile.row(task.limit - can.walk.sweep.front)
+    moves = [m for m in can.moves if goes_onwards(m) and m.skills[0] not in task.shunned]
+    changes = [(move, options.changes(move)) for move in moves if not move.entry]
+    climbs = [found for move in moves if move.entry for found in options.climbs(move)]
+    origin, done = profile.row(task.start), set()
+    # Each is: cost, a tie-breaker, the row, the gait ("" once it stands), seconds and steps.
+    queue: list[tuple[float, int, int, str, float, tuple[Step, ...]]] = [
+        (0.0, next(order), origin, name, 0.0, (Step(name, task.start),)) for name in task.gaits
+    ]
+
+    def push(row: int, gait: str, spent: float, *more: Step, penalty: float = 0.0) -> None:
+        if 0 <= row <= last and (row, gait) not in done:
+            entry = (cost + spent + penalty, next(order), row, gait, seconds + spent, steps + more)
+            heapq.heappush(queue, entry)
+
+    def land(step: Step, spent: float) -> None:
+        assert step.move
+        end = step.at + step.move.sweep.end[0]
+        for gait in can.gaits_of(step.move.end):
+            if step.edge or options.fits[gait.name][profile.row(end)]:
+                push(round((end - along[0]) / CELL), gait.name, spent, step, Step(gait.name, end))
+
+    while queue:
+        cost, _, row, name, seconds, steps = heapq.heappop(queue)
+        if not name:
+            return Crossing(steps, along[row], seconds)
+        if (row, name) in done:
+            continue
+        done.add((row, name))
+        here, gait = along[row], can.gaits[name]
+        stride = CELL / gait.gait.cruise
+        if options.forwards[name][row]:
+            push(row + 1, name, stride)
+        if options.backwards[name][row]:
+            push(row - 1, name, BACKWARDS * stride)
+        for other in can.gaits_of(gait.pose):
+            if options.fits[other.name][row]:
+                push(row, other.name, CHANGE, Step(other.name, here))
+        for move, allowed in changes:
+            if move.start == gait.pose and allowed[row]:
+                land(Step(move.skills[0], here, move), move.sweep.seconds + CHANGE)
+        for step, spent in climbs:
+            if step.move and step.move.start == gait.pose and -MARGIN * 3 < step.at - here < RUN_UP:
+                land(
+                    step, spent + abs(step.at - here) / gait.gait.cruise + 0.1 * abs(step.at - here)
+                )
+        if gait.pose == UPRIGHT and options.fits[name][row]:
+            if here > task.past:
+                push(row, "", 0.0, penalty=_premature(profile, here, steps, task))
+            elif task.retreat:
+                push(row, "", 0.0, penalty=RETREAT)
+    return None
+
+
+def _premature(profile: Profile, here: float, steps: tuple[Step, ...], task: Task) -> float:
+    """Standing up is not worth it if the next edge is near, as on a stair or a short platform."""
+    got_up = len(steps) > 1 and steps[-2].move and not steps[-2].edge
+    near = [
+        e for e in profile.edges if abs(e.at - here) < ROOM_TO_WALK and abs(e.rise) > 2 * SLIGHT
+    ]
+    soon = any(e.at > here and (e.rise < 0 or near[0].at < here) for e in near)
+    return PREMATURE if got_up and soon and abs(task.goal - here) > ROOM_TO_WALK / 2 else 0.0

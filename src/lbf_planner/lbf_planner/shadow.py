@@ -1,115 +1,99 @@
-"""While a person drives: what the planner would do, and whether it could start from here."""
+"""While a person drives: what the planner would do here, and which skills the ground fits."""
 
 import math
 from typing import NamedTuple
 
-from lbf_planner.inputs import Body, Frame, Settings
-from lbf_planner.selection import Selector
-from lbf_planner.steering import Approach
-from lbf_planner.tracking import Surroundings
-from lbf_planner.travel import CLOSE, HEAD_REACH, Edges, entry_edge, misfit
-from lbf_skills.catalogue import Catalogue
+from lbf_planner.crossing import Options, Step, Task
+from lbf_planner.inputs import RobotState
+from lbf_planner.links import BEFORE, BEYOND
+from lbf_planner.profile import Profile
+from lbf_planner.repertoire import UPRIGHT, Repertoire
+from lbf_planner.surroundings import Surroundings
+from lbf_planner.traverse import SLACK, choose_crossing, entry_window
 
 DISTANCE_ERROR = 0.012  # m by which the measure of an edge wanders while the robot stands before it
-TO_CONFIRM = 1.0  # s for which a proposal stands, since at its window's edge it comes and goes
-ROOM_FOR_HANDS = 0.22  # m ahead of the torso that getting down needs
+TO_CONFIRM = 1.0  # s for which a skill still fits, since at its window's edge that comes and goes
+IN_SIGHT = 0.75  # m ahead, within which a barrier is worth a proposal
 
 
 class Proposal(NamedTuple):
     skill: str = ""
     advice: str = ""  # what stands in its way
-    cramped: str = ""  # what is in the way of getting down or up
+    fitting: tuple[str, ...] = ()  # the one-shot skills that may start from here
+    obstacle: tuple[float, ...] = ()  # as measured for those
 
     @property
     def in_place(self) -> bool:
         return bool(self.skill and not self.advice)
 
 
-class Memory(NamedTuple):
-    """What the planner knew when a person took over."""
-
-    surroundings: Surroundings
-    choice: str = ""
-    skill: str = ""  # the latest that was started where the ground fits it
-    promised: str = ""  # the one that it prepares for
-
-
 class Shadow:
-    def __init__(
-        self, catalogue: Catalogue, settings: Settings, memory: Memory | None = None
-    ) -> None:
-        self._catalogue, self._settings = catalogue, settings
-        memory = memory or Memory(Surroundings())
-        self.selector, self.surroundings = Selector(settings), memory.surroundings
-        self._choice, self._seen = memory.choice, -math.inf
-        self._fitted, self._fitted_at = (memory.skill, memory.promised), -math.inf
-        self._busy = True  # with a one-shot skill, or not told of the robot yet
-        self._underfoot = False  # the chosen skill's edge may be too close to see
+    """It judges the line that the robot faces along, just as the planner judges a link's."""
 
-    def see(self, frame: Frame) -> None:
-        if frame.scores and not self._busy:
-            self.surroundings.see(frame)
-            choice, self._seen = self.selector.select(frame.scores, self._choice), frame.time
-            if not (self._underfoot and choice in self._catalogue and self._catalogue[choice].gait):
-                self._choice = choice
+    def __init__(self, can: Repertoire, surroundings: Surroundings) -> None:
+        self._can, self._surroundings = can, surroundings
+        self._frames, self._proposal = -1, Proposal()
+        self._fitted: dict[str, float] = {}  # s: when each skill last did
 
-    def tick(self, body: Body) -> Proposal:
-        self.surroundings.move(body.time, body.place)
-        self._busy, self._underfoot = body.goal == "running", False
-        edges = self.surroundings.edges(body.place)
-        return self._propose(body, edges)._replace(cramped=self._cramped(body, edges))
+    def tick(self, state: RobotState) -> Proposal:
+        if state.goal == "running":
+            self._proposal, self._fitted = Proposal(), {}
+        elif self._frames != self._surroundings.frames:
+            self._frames, self._proposal = self._surroundings.frames, self._judge(state)
+        if follower := self._follower(state):
+            size = self._proposal.obstacle[:2]
+            return Proposal(follower, "", (follower,), size and (*size, math.nan, math.nan))
+        if self._surroundings.blind(state.time):  # changes of pose must work with no cameras
+            return Proposal(fitting=tuple(m.skills[0] for m in self._can.moves if not m.entry))
+        self._fitted |= dict.fromkeys(self._proposal.fitting, state.time)
+        fitting = [name for name, time in self._fitted.items() if state.time - time < TO_CONFIRM]
+        return self._proposal._replace(fitting=tuple(fitting))
 
-    def _propose(self, body: Body, edges: Edges) -> Proposal:
-        name, catalogue = self._choice, self._catalogue
-        if self._busy:
-            self._choice = ""
-            return Proposal()
-        if follower := self._follower(body):
-            return Proposal(follower)
-        if body.time - self._fitted_at > TO_CONFIRM:
-            self._fitted = ("", "")
-        stale = body.time - self._seen > self._settings.depth_timeout
-        if stale or name not in catalogue or name == body.skill:
-            return Proposal()
-        step, entry = catalogue.first_step(name, body.pose), catalogue[name].entry
-        # With no gait to approach by, a skill starts wherever the classifier calls for it.
-        approached = step and entry and catalogue.starting_in(body.pose, "gait")
-        proposal = Proposal(step or "", self._advice(name, body, edges) if approached else "")
-        if proposal.in_place:
-            self._fitted, self._fitted_at = (proposal.skill, name * (step != name)), body.time
-        return proposal
-
-    def _advice(self, name: str, body: Body, edges: Edges) -> str:
-        entry = self._catalogue[name].entry
-        assert entry
-        if not (edge := entry_edge(entry, edges)):
-            return "its edge has not been seen"
-        distance, askew = Approach(entry).measure(edge, body.place)
-        self._underfoot = 0 < distance < CLOSE and not self._catalogue[name].gait
-        if problem := misfit(entry, edge):
-            return f"{name} {problem}"
-        low, high = entry.distance
-        if not low - DISTANCE_ERROR <= distance <= high + DISTANCE_ERROR:
-            return f"the edge is {distance:.2f} m off; it needs {low} to {high} m"
-        return "line up with the obstacle" * (askew > 1)
-
-    def _follower(self, body: Body) -> str | None:
+    def _follower(self, state: RobotState) -> str:
         """What is chained to the one-shot skill that has just ended."""
-        skill = self._catalogue.get(body.skill)
-        if not skill or skill.gait or body.goal != "succeeded":
-            return None
-        if self._fitted[0] == body.skill:
-            return self._fitted[1] or skill.then
-        return skill.then if skill.kind != "terrain" else None
+        chains = (move.skills for move in self._can.moves if state.skill in move.skills[:-1])
+        chain = next(chains, ()) if state.goal == "succeeded" else ()
+        return chain[chain.index(state.skill) + 1] if chain else ""
 
-    def _cramped(self, body: Body, edges: Edges) -> str:
-        """Only what has been seen counts."""
-        if body.pose == "standing":
-            free = self.surroundings.free(body.place) if self.surroundings.blocked else math.inf
-            solid = [d for d, e in edges if d > 0 and not e.overhead]
-            if (nearest := min([free, *solid])) < ROOM_FOR_HANDS:
-                return f"something is {max(nearest, 0):.2f} m ahead"
-            return ""
-        reached = [edge for distance, edge in edges if distance < HEAD_REACH]
-        under = reached and reached[-1].overhead and reached[-1].side == "near"
-        return "the robot is under something" if under else ""
+    def _judge(self, state: RobotState) -> Proposal:
+        can, choice = self._can, self._surroundings.choice
+        moves = [move for move in can.moves if move.start == state.pose]
+        if not (gaits := can.gaits_of(state.pose)):  # as for the planner, the classifier decides
+            called = [move.skills[0] for move in moves if move.skills[0] == choice]
+            return Proposal(choice, "", (choice,)) if called else Proposal()
+        survey = self._surroundings.nearby(state.place, state.time)
+        ahead, behind = (
+            Options(Profile(survey, line, -BEFORE, BEYOND), can, SLACK[True][-1])
+            for line in (state.place, state.place.moved(0.0, 0.0, math.pi))
+        )
+        fitting, obstacle = [], tuple[float, ...]()
+        for move in moves:
+            if not move.entry:
+                fitting += [move.skills[0]] * ahead.changes(move)[ahead.profile.row(0.0)]
+                continue
+            for step, _ in (behind if move.entry.backwards else ahead).climbs(move):
+                if step.edge and not _advice(step):
+                    fitting.append(step.skill)
+                    obstacle = abs(step.edge.rise), step.edge.length, step.edge.at, step.edge.angle
+
+        gait, profile = can.gaits.get(state.skill, gaits[0]), ahead.profile
+        rows = profile.rows(0.0, IN_SIGHT)
+        barred = [not free for free in ahead.fits[can.walk.name][rows]]
+        past = -math.inf
+        if gait.pose == UPRIGHT and any(barred):
+            past = float(profile.along[rows][barred.index(True)]) + can.walk.sweep.front
+        crossing = choose_crossing(ahead, can, Task(0.0, [gait.name], past), choice)
+        if not crossing or len(crossing.steps) < 2:
+            return Proposal("", "", tuple(fitting), obstacle)
+        step = crossing.steps[1]
+        far = "" if step.skill in fitting or not step.move else "there is no room for it here"
+        return Proposal(step.skill, _advice(step) if step.edge else far, tuple(fitting), obstacle)
+
+
+def _advice(step: Step) -> str:
+    """What keeps a robot at the start of the line from beginning this step."""
+    assert step.edge and step.move and step.move.entry
+    window, (low, high) = entry_window(step.move.entry, step.edge), step.move.entry.distance
+    if not window.holds((0.0, 0.0, 0.0), DISTANCE_ERROR):
+        return f"the edge is {step.edge.at:.2f} m off; it needs {low} to {high} m"
+    return "line up with the obstacle" * (window.misfit((0.0, 0.0, step.edge.angle)) > 1)

@@ -1,34 +1,35 @@
-"""Velocity commands that follow a line, and that stop in a skill's entry window."""
+"""Velocity commands that follow a line, and that stop in a window on it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
-from lbf_planner.inputs import Edge, Place
+from lbf_planner.inputs import Pose2D
 from lbf_skills.sensed import turn, wrap
-from lbf_skills.skill import Entry
 
 CLOSING_RATE = 1.8  # m/s for each metre still to go
 SIDESTEP_RATE = 1.5
 TURN_RATE = 2.5  # rad/s for each radian off
 CUT_IN = 2.0  # rad towards the line for each metre off it
-MAX_CUT_IN = 0.7  # rad
-SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the edge
-MARGIN = 0.05  # m; aim at most this far into the window
+SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the line
+DEEPEST = 0.05  # m; aim at most this far into a window
 AIM = 0.6  # stop within this share of the window, since the last steps scatter
 
+Offset = tuple[float, float, float]  # m along a line, m to its left, and rad turned to its left
 
-def follow(offset: Array, speed: float, to_go: float = math.inf) -> Array:
+
+def follow(offset: Offset, speed: float, to_go: float, max_cut_in: float) -> Array:
     """Travel along a line from which the robot is `offset`, and stop square after `to_go` m."""
     _, left, angle = offset
-    cut_in = np.clip(-CUT_IN * left, -MAX_CUT_IN, MAX_CUT_IN)
-    angle_error = cut_in * np.clip(to_go / SQUARE_WITHIN - 0.2, 0, 1) - angle
+    cut_in = min(max(-CUT_IN * left, -max_cut_in), max_cut_in)
+    angle_error = cut_in * min(max(to_go / SQUARE_WITHIN - 0.2, 0), 1) - angle
     along = min(speed, CLOSING_RATE * to_go)
-    sideways = np.clip(-SIDESTEP_RATE * left, -speed / 3, speed / 3)
-    facing = np.clip(1.5 - 2 * abs(angle_error), 0, 1)  # when far off, turn on the spot first
-    return np.r_[facing * turn(np.array([along, sideways]), -angle), TURN_RATE * angle_error]
+    sideways = min(max(-SIDESTEP_RATE * left, -speed / 3), speed / 3)
+    facing = min(max(1.5 - 2 * abs(angle_error), 0), 1)  # when far off, turn on the spot first
+    return np.append(facing * turn(np.array([along, sideways]), -angle), TURN_RATE * angle_error)
 
 
 class SwayFilter:
@@ -38,47 +39,43 @@ class SwayFilter:
         self._ticks = round(cycle / TICK)
         self._places: Array = np.empty((0, 3))
 
-    def update(self, place: Place, command: Array) -> Place:
+    def update(self, place: Pose2D, command: Array) -> Pose2D:
         """The mean of the last cycle's places, each carried forward by the commands since."""
         carried = self._places[1 - self._ticks :] + turn(command * TICK, place.heading)
-        self._places = np.vstack([carried, [place.x, place.y, place.heading]])
-        x, y = self._places[:, :2].mean(axis=0)
-        mean = Place(x, y, place.heading + wrap(self._places[:, 2] - place.heading).mean())
-        return mean.ahead(mean.offset_of(place)[0])  # there is no sway along the path
+        self._places = np.vstack([carried, place])
+        x, y = self._places[:, :2].mean(axis=0).tolist()
+        mean = Pose2D(x, y, place.heading + float(wrap(self._places[:, 2] - place.heading).mean()))
+        return mean.moved(mean.offset_of(place)[0])  # there is no sway along the path
 
 
-class Approach:
-    """Slows, squares up and stops. `arrived` is true once the robot is at rest in the window."""
+class Window(NamedTuple):
+    """Where on a line a skill may begin."""
 
-    def __init__(self, entry: Entry) -> None:
-        low, high = entry.distance
-        margin = min(MARGIN, (high - low) / 2)
-        self.entry, self._aim = entry, (low + (1 - AIM) * margin, high - (1 - AIM) * margin)
-        self._stop = low + margin, high - margin
-        self._stopping = False
-        self.arrived = False
+    first: float  # m along it
+    last: float
+    aside: float = math.inf  # m either way
+    askew: float = math.inf  # rad either way
 
-    def measure(self, edge: Edge, place: Place) -> tuple[float, float]:
-        """Metres to the edge; and how far out of line, as a share of what the entry allows."""
-        offset, entry = self._offset(edge, place), self.entry
-        slack = np.array([entry.offset or math.inf, math.radians(entry.angle_deg or math.inf)])
-        return float(-offset[0]), float((np.abs(offset[1:]) / slack).max())
+    def misfit(self, offset: Offset) -> float:
+        """How far out of line the robot is, as a share of what is allowed."""
+        return max(abs(offset[1]) / self.aside, abs(offset[2]) / self.askew)
 
-    def _offset(self, edge: Edge, place: Place) -> Array:
-        offset = edge.place.offset_of(place.reversed() if self.entry.backwards else place)
-        if math.isnan(edge.width):
-            offset[1] = 0.0  # any point of it will do
-        return offset
+    def holds(self, offset: Offset, error: float = 0.0) -> bool:
+        return self.first - error <= offset[0] <= self.last + error and self.misfit(offset) <= 1
 
-    def steer(self, edge: Edge, place: Place, still: bool, speed: float) -> Array:
-        (distance, misfit), entry = self.measure(edge, place), self.entry
-        offset = self._offset(edge, place)
-        if self._aim[0] <= distance <= self._aim[1] and misfit <= AIM:
-            self._stopping = True
-        if self._stopping and still:
-            self.arrived = entry.distance[0] <= distance <= entry.distance[1] and misfit <= 1
-            self._stopping = self.arrived
-        if self._stopping:
-            return np.zeros(3)
-        velocity = follow(offset, speed, distance - np.clip(distance, *self._stop))
-        return np.asarray(velocity * [-1, -1, 1] if entry.backwards else velocity)
+
+class Docking:
+    """Slows, squares up and stops in a window, then checks again at rest."""
+
+    def __init__(self) -> None:
+        self.stopping = False
+
+    def to_go(self, window: Window, offset: Offset, still: bool) -> float | None:
+        """Metres to move along the line, or None while it should stand."""
+        depth = min(DEEPEST, (window.last - window.first) / 2)
+        inside = window.first + (1 - AIM) * depth <= offset[0] <= window.last - (1 - AIM) * depth
+        self.stopping |= inside and window.misfit(offset) <= AIM
+        if still and not window.holds(offset):
+            self.stopping = False
+        target = min(max(offset[0], window.first + depth), window.last - depth)
+        return None if self.stopping else target - offset[0]

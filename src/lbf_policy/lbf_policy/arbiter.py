@@ -26,9 +26,9 @@ class Advice:
     wish: Wish = field(default_factory=Wish)
     autonomous: bool = False
     proposal: str = ""
-    in_place: bool = False
     reason: str = ""
-    cramped: str = ""
+    fitting: tuple[str, ...] = ()
+    obstacle: tuple[float, ...] = ()
 
 
 class Arbiter:
@@ -53,6 +53,10 @@ class Arbiter:
             wish = Wish(velocity=velocity, gaze=self.gaze)
         return wish.velocity if np.isfinite(wish.velocity).all() else STANDSTILL, wish.gaze
 
+    def obstacle(self, name: str) -> tuple[float, ...] | None:
+        """As the planner has measured it for this skill, if it has."""
+        return (self._advice.obstacle or None) if name in self._advice.fitting else None
+
     def objection(self, name: str, executor: Executor, oldest: float) -> str:
         """Why the ground does not allow this skill; empty if it does.
 
@@ -63,18 +67,21 @@ class Arbiter:
         if not skill or skill.start != executor.pose or executor.refusal:
             return ""  # the executor has a plainer reason
         fresh = advice.wish.time >= oldest
-        if skill.kind == "transition" and fresh and advice.cramped:
-            return f"there is no room for {name}: {advice.cramped}; move the robot, {BLIND}"
-        if skill.kind != "terrain" or not skill.entry or (skill.gait and name == executor.skill):
+        if (
+            skill.kind == "transition"
+            and fresh
+            and not (advice.autonomous or name in advice.fitting)
+        ):
+            return f"there is no room for {name} here; move the robot, {BLIND}"
+        if skill.kind != "terrain" or not skill.entry or skill.gait:
             return ""
         if not fresh:
             problem = "the planner is not there to check it"
         elif advice.autonomous:
             problem = "autonomy is on"
-        elif advice.proposal != name:
-            problem = "the cameras do not show its obstacle"
-        elif not advice.in_place:
-            problem = advice.reason
+        elif name not in advice.fitting:
+            unseen = advice.proposal != name
+            problem = "the cameras do not show its obstacle" if unseen else advice.reason
         elif executor.stepping:
             problem = "the robot is still moving"
         else:

@@ -44,6 +44,7 @@ from lbf_policy.sightings import Sightings
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import NECK
 from lbf_skills.sensed import Sensed
+from lbf_skills.sizing import Measurement
 
 TICK = NANOSECONDS // RATE_HZ
 JITTER = 0.8  # ticks by which a reading may be late before one counts as missing
@@ -138,8 +139,9 @@ class PolicyNode(LbfNode):
         # One that was kept for late joiners may be from before the clock stepped back.
         wish = Wish(said, _velocity(plan.velocity), np.array(plan.gaze))
         wish = wish if said <= self._timeline.now else Wish()
+        ground = tuple(plan.fitting), tuple(plan.obstacle)
         self._arbiter.hear_planner(
-            Advice(wish, plan.autonomous, plan.proposal, plan.in_place, plan.reason, plan.cramped)
+            Advice(wish, plan.autonomous, plan.proposal, plan.reason, *ground)
         )
         self._sightings.hear_planner(plan)
         self._tick_if_ready()
@@ -160,6 +162,10 @@ class PolicyNode(LbfNode):
     async def _execute(self, handle: ServerGoalHandle) -> ExecuteSkill.Result:
         wish = handle.request
         goal = Goal(wish.skill, wish.heading if wish.use_heading else None)
+        if len(wish.obstacle) not in (0, len(Measurement._fields)):
+            handle.abort()
+            return ExecuteSkill.Result(message=f"obstacle: give {', '.join(Measurement._fields)}")
+        goal.obstacle = list(wish.obstacle) or self._arbiter.obstacle(wish.skill)
         stamp = to_nanoseconds(wish.start)
         request = _Request(stamp, stamp and self._timeline.time_of(stamp), goal, wish.blind, handle)
         self._requests.append(request)

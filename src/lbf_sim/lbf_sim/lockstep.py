@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sensor_msgs.msg import Image, JointState
 
 from lbf_common.node import to_nanoseconds
-from lbf_interfaces.msg import PlannerState, PolicyState, SkillScores
+from lbf_interfaces.msg import MapUpdate, PlannerState, PolicyState, SkillScores
 from lbf_sim.messages import TICK_NS
 
 
@@ -27,6 +27,7 @@ SKIPPED = "driver/skipped"  # in place of all those, for a tick that had no read
 TO_FRAME = (
     Answer("depth/image", Image, "depth"),
     Answer("skill_scores", SkillScores, "classifier"),
+    Answer("map_update", MapUpdate, "mapper"),
     Answer("planner/state", PlannerState, "planner", "frame"),
 )
 

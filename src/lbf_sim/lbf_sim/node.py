@@ -41,6 +41,7 @@ from lbf_sim.settings import Settings
 from lbf_sim.world import RefusedError, World
 
 WATCH_PERIOD = 0.2  # wall seconds between looks at the graph, and between repeats of tick 1
+GOAL_TICKS = 20  # in which a goal is sent again until the planner has it; it sets off after 25
 SETTLE_TICKS = 150  # that a run with faults goes on for once the robot is limp: it may yet sag
 TRUTH = {
     "sim/pose": (PoseStamped, messages.true_pose),
@@ -137,7 +138,9 @@ class BridgeNode(LbfNode):
             self._readings.fill(self.world)
             self._sent |= {"imu/data": self._readings.imu, "joint_states": self._readings.joints}
         self._sent |= {topic: TRUTH[topic][1](self.world) for topic in self._truth_wanted}
-        if self.world.tick == 1 and self.world.goal is not None:
+        heard = self._lockstep.latest.get("planner/state")
+        taken = heard and heard.has_goal
+        if self.world.tick <= GOAL_TICKS and self.world.goal is not None and not taken:
             self._sent["goal_pose"] = messages.goal_pose(self.world.goal)
         self._lockstep.expect(TO_TICK, self.world.clock)
         self._publish(self._sent)

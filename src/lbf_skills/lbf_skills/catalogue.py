@@ -125,8 +125,17 @@ class Catalogue(dict[str, Skill]):
         return step if step and ahead and self[step].end == skill.start else None
 
     def starting_in(self, pose: str, kind: str) -> str | None:
-        """The skill of this kind that begins in `pose`, if there is one."""
-        return next((n for n, s in self.items() if (s.start, s.kind) == (pose, kind)), None)
+        """The skill of this kind that begins in `pose`, if there is one.
+
+        Of several, a user's comes first; then the quickest gait, or the way to standing.
+        """
+
+        def rank(name: str) -> tuple[bool, float, bool]:
+            gait = self[name].gait
+            return name not in self.own, -gait.cruise if gait else 0.0, self[name].end != "standing"
+
+        found = [name for name, skill in self.items() if (skill.start, skill.kind) == (pose, kind)]
+        return min(found, key=rank, default=None)
 
 
 def load_catalogue(folder: Path | str | None = None) -> Catalogue:

@@ -39,11 +39,11 @@ class Speeds(Section):
 class Ground(Section):
     """What a gait travels over, under and between. The defaults suit any upright gait."""
 
-    edge: float = Field(0.005, ge=0)  # m; the highest step, up or down
-    askew_deg: float = Field(90.0, gt=0, le=90)  # off square, at most, as it meets an edge
-    slope_deg: float = Field(2.0, ge=0, lt=60)
-    clearance: float = Field(0.62, gt=0)  # m; the lowest ceiling
-    width: float = Field(0.36, gt=0)  # m; the narrowest gap
+    edge: float = Field(default=0.005, ge=0)  # m; the highest step, up or down
+    askew_deg: float = Field(default=90.0, gt=0, le=90)  # off square, at most, as it meets an edge
+    slope_deg: float = Field(default=2.0, ge=0, lt=60)
+    clearance: float = Field(default=0.62, gt=0)  # m; the lowest ceiling
+    width: float = Field(default=0.36, gt=0)  # m; the narrowest gap
 
 
 class Gait(Section):

@@ -1,4 +1,4 @@
-"""From a raw 640x480 pair to scores and edges, on one core, along the paper's first course."""
+"""From a raw 640x480 pair to scores and an updated map, on one core, along `paper1`."""
 
 import time
 from argparse import Namespace
@@ -6,14 +6,14 @@ from contextlib import closing
 
 import numpy as np
 
-from lbf_classifier.cloud import Viewpoint
-from lbf_classifier.geometry import Surveyor
 from lbf_classifier.model import Classifier
 from lbf_cli.benchmarks import Figure, figure
 from lbf_depth.backends import OpenCvBackend
 from lbf_depth.rectify import Rectifier
 from lbf_depth.stereo import Stereo
 from lbf_description.robot import load_robot
+from lbf_mapper.cloud import Viewpoint
+from lbf_mapper.mapper import Mapper
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.course import lay_out, load_course
 from lbf_sim.scene import scene_model
@@ -33,18 +33,19 @@ def measure(args: Namespace) -> Figure:
         pairs = [
             cameras.capture(np.r_[xyz, 1, 0, 0, 0, walk.gaze, robot.home[2:]]) for xyz in places
         ]
-    backend, classify, survey = OpenCvBackend(), Classifier(), Surveyor()
+    backend, classify, mapper = OpenCvBackend(), Classifier(), Mapper()
     stereo, rectify = (
         Stereo(*cameras.calibration, backend),
         Rectifier(*cameras.calibration, backend.size),
     )
     whole, alone = [], []
     for place, pair in list(zip(places, pairs, strict=True)) * ROUNDS:
-        rectified, view = rectify(*pair), Viewpoint(np.array(place), np.eye(3), np.array(walk.gaze))
+        rectified = rectify(*pair)
+        view = Viewpoint(np.array(place), np.eye(3), np.array(walk.gaze), robot.standing_height)
         began = time.process_time()
         depth = stereo.depth(*pair).image
         classify(depth)
-        survey(depth, stereo.camera, view)
+        mapper.see(depth, stereo.camera, view, 0.0)
         whole.append((between := time.process_time()) - began)
         backend.disparity(*rectified)
         alone.append(time.process_time() - between)

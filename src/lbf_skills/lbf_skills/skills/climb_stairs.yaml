@@ -6,7 +6,7 @@ start: crawling
 end: crawling
 gait:
   speeds: {forward: [0.0, 0.14], sideways: 0.03, turn: 0.3}
-  ground: {edge: 0.052, askew_deg: 7, clearance: 0.45, width: 0.45}
+  ground: {edge: 0.07, askew_deg: 20, slope_deg: 20, clearance: 0.45, width: 0.45}
   cruise: 0.12
   gaze: [0.0, -0.55]
   until: crest

@@ -1,6 +1,6 @@
 # Each hand steps outwards with the opposite foot, and the body sinks between them.
 version: 1
-kind: manual
+kind: transition
 start: crawling
 end: low_crawling
 training: {steps: 150_000, set: {randomisation.conditions: harsh}}

@@ -1,6 +1,6 @@
 # The body rises on all four limbs, and then each hand steps inwards with the opposite foot.
 version: 1
-kind: manual
+kind: transition
 start: low_crawling
 end: crawling
 training: {steps: 150_000, set: {randomisation.conditions: harsh}}

@@ -4,7 +4,7 @@ start: standing
 end: standing
 gait:
   speeds: {forward: [-0.12, 0.28], sideways: 0.08, turn: 1.0}
-  ground: {edge: 0.005, slope_deg: 2}
+  ground: {edge: 0.01, slope_deg: 6}
   cruise: 0.24
   gaze: [0.0, 0.45]
   stop_distance: 0.3

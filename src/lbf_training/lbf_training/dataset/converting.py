@@ -9,8 +9,6 @@ from typing import Any
 
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from lbf_classifier.node import viewpoint_of
-from lbf_classifier.scale import ScaleCheck
 from lbf_common.bags import Bag
 from lbf_common.errors import InputError, unknown_name
 from lbf_common.files import write_json, writing
@@ -21,6 +19,10 @@ from lbf_depth.pairing import StereoPairer
 from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
 from lbf_interfaces.msg import PolicyState
+from lbf_mapper.cloud import to_cloud
+from lbf_mapper.levelling import FIRST_TILT
+from lbf_mapper.messages import viewpoint_of
+from lbf_mapper.scale import ScaleCheck
 from lbf_skills.catalogue import Catalogue
 from lbf_training.dataset.labels import Labels, State
 from lbf_training.dataset.store import MANIFEST, Manifest, write_frame
@@ -58,7 +60,8 @@ def convert(
         counts[skill] += 1
         if states:
             state = min(states, key=lambda state: abs(_stamp(state) - stamp))
-            wrong_scale = scale.doubt(depth.image, camera, viewpoint_of(state))
+            cloud = to_cloud(depth.image, camera, viewpoint := viewpoint_of(state))
+            wrong_scale = scale.doubt(camera, viewpoint, cloud, cloud.flat_ground(FIRST_TILT))
     if wrong_scale or not counts:
         shutil.rmtree(draft, ignore_errors=True)
         raise InputError(f"{bag.path}: {wrong_scale or bag.damage or fault}")

@@ -1,0 +1,1 @@
+"""Fuses depth images into a map of floor and ceiling heights."""

@@ -1,0 +1,101 @@
+"""Keeps a route to the goal as the map grows, and says why when there is none."""
+
+import math
+
+import numpy as np
+
+from lbf_common.arrays import Array
+from lbf_mapper.height_map import CELL
+from lbf_planner.inputs import Pose2D, Settings
+from lbf_planner.links import Links
+from lbf_planner.repertoire import Repertoire
+from lbf_planner.route import IN_LANE, Route, Wish, plan_route
+from lbf_planner.surroundings import Surroundings
+from lbf_planner.survey import Survey
+
+PERIOD, SOONEST = 1.0, 0.3  # s between routes; and when the way is found to be barred
+CARROT = 2.2  # m ahead, of the goal that stands for a heading
+SQUARE, WANDERING = 0.5, 90.0  # m; and s without entering a new square of that size
+LOOKED_FOR = 3.0  # m towards the goal, for what bars the way
+
+
+class Navigator:
+    """With no `goal`, it keeps to the heading of `lane` and crosses what lies on that."""
+
+    def __init__(
+        self, can: Repertoire, settings: Settings, surroundings: Surroundings, lane: Pose2D
+    ) -> None:
+        self._can, self._settings, self._surroundings = can, settings, surroundings
+        self.goal: Pose2D | None = None
+        self.lane, self.links = lane, Links(can)
+        self.route: Route | None = None
+        self.survey: Survey | None = None  # that the route was planned on
+        self._unseeable: list[Array] = []
+        self._second_chance = True
+        self._planned_at = -math.inf
+        self._visited: set[tuple[int, ...]] = set()
+        self._wandered = 0.0  # s
+
+    def aim(self, goal: Pose2D | None) -> None:
+        self.goal, self._second_chance, self._visited = goal, True, set()
+        self.links.reconsider()
+        self.forget_route()
+
+    def forget_route(self) -> None:
+        self.route, self._planned_at = None, -math.inf
+
+    def shun(self, xy: Array) -> None:
+        """The floor there was looked at, and could not be seen."""
+        self._unseeable.append(xy)
+        self.forget_route()
+
+    def lost(self, place: Pose2D, seconds: float) -> bool:
+        """Whether it has been going over old ground for too long. Call while it drives."""
+        square = tuple(np.floor(place.xy / SQUARE).astype(int).tolist())
+        self._wandered = self._wandered + seconds if square in self._visited else 0.0
+        self._visited.add(square)
+        return self._wandered > WANDERING
+
+    def update(self, place: Pose2D, time: float, barred: bool) -> None:
+        if time - self._planned_at < (SOONEST if barred else PERIOD):
+            return
+        self._planned_at = time
+        self.survey = survey = self._surroundings.whole(place, time)
+        self.links.update(survey, place, time)
+        wish = Wish(
+            goal=self._target(place),
+            tolerance=self._settings.goal_tolerance if self.goal else 2 * IN_LANE,
+            lane=None if self.goal else self.lane,
+            unseeable=self._unseeable,
+            former=self.route,
+        )
+        for hopeful in (False, True):
+            wish = wish._replace(hopeful=hopeful)
+            self.route = plan_route(survey, self.links.all, self._can.walk, place, wish)
+            if self.route:
+                return
+        if self._second_chance and self.links.refused:
+            self._second_chance = False
+            self.links.reconsider()
+
+    def _target(self, place: Pose2D) -> Array:
+        return (self.goal or self.lane.moved(self.lane.offset_of(place)[0] + CARROT)).xy
+
+    def why_no_route(self, place: Pose2D) -> str:
+        """Names the first thing that is in the straight way to the goal."""
+        survey, towards = self.survey, self._target(place) - place.xy
+        assert survey
+        length = max(CELL, float(np.hypot(*towards)))
+        distances = np.arange(0, min(length, LOOKED_FOR) + CELL, CELL)
+        way = place.xy + distances[:, None] * towards / length
+        barred = np.flatnonzero(survey.clearance[survey.index(way)] < IN_LANE)
+        prefix = "there is no way to the goal: " if self.goal else ""
+        if not len(barred):
+            return f"{prefix}the cameras show no floor ahead"
+        first = barred[0] + round(IN_LANE / CELL)
+        beyond = survey.floor[
+            survey.index(place.xy + (distances + first * CELL)[:40, None] * towards / length)
+        ]
+        drop = survey.ground - np.nanmin(beyond, initial=survey.ground)
+        what = f"the floor drops by {drop:.2f} m," if drop > 0.05 else "something is in the way"
+        return f"{prefix}{what} {first * CELL:.2f} m ahead, and no skill crosses it"

@@ -1,0 +1,99 @@
+"""What the robot can do, gathered from each skill's data. The planner knows no skill by name."""
+
+import math
+from typing import NamedTuple
+
+from lbf_common.errors import InputError
+from lbf_description.robot import load_robot
+from lbf_skills.catalogue import Catalogue
+from lbf_skills.policy_file import load_policy
+from lbf_skills.skill import Entry, Gait, Ground, Skill
+from lbf_skills.sweep import Sweep, sweep_of
+
+UPRIGHT = "standing"  # the pose that it travels in, and ends every crossing in
+HEADROOM, ELBOW_ROOM = 0.035, 0.03  # m round a gait whose file does not say what it fits through
+
+
+class Locomotion(NamedTuple):
+    """A gait, with the ground that it takes and the room that it fills."""
+
+    name: str
+    pose: str
+    gait: Gait
+    ground: Ground
+    sweep: Sweep
+    cycle: float  # s
+
+
+class Move(NamedTuple):
+    """A one-shot skill, with those that always follow it."""
+
+    skills: tuple[str, ...]
+    start: str
+    end: str
+    entry: Entry | None  # None for a change of pose on level ground
+    sweep: Sweep
+
+
+class Repertoire:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue, robot = catalogue, load_robot()
+        self._sweeps = {
+            name: sweep_of(load_policy(catalogue, name, robot).spec.reference, robot)
+            for name, skill in catalogue.items()
+            if skill.kind != "manual"
+        }
+        self.gaits = {
+            name: self._locomotion(name, skill)
+            for name, skill in catalogue.items()
+            if skill.gait and (skill.kind == "gait" or (skill.kind == "terrain" and skill.entry))
+        }
+        if not (upright := self.gaits_of(UPRIGHT)):
+            raise InputError(f"the planner needs a gait whose pose is {UPRIGHT}; enable `walk`")
+        self.walk = upright[0]
+        self.moves = [
+            self._move(name)
+            for name, skill in catalogue.items()
+            if not skill.gait
+            and (skill.kind == "transition" or (skill.kind == "terrain" and skill.entry))
+        ]
+        climbs = [move.entry.height for move in self.moves if move.entry and move.entry.height]
+        grounds = [gait.ground for gait in self.gaits.values()]
+        # In metres: the highest step and the lowest ceiling that any skill gets past.
+        self.highest = max([*(high for _, high in climbs), *(ground.edge for ground in grounds)])
+        self.lowest = min(ground.clearance for ground in grounds)
+
+    def gaits_of(self, pose: str) -> list[Locomotion]:
+        """The quickest first."""
+        gaits = [gait for gait in self.gaits.values() if gait.pose == pose]
+        return sorted(gaits, key=lambda gait: -gait.gait.cruise)
+
+    def _locomotion(self, name: str, skill: Skill) -> Locomotion:
+        assert skill.gait
+        sweep, given = self._sweeps[name], skill.gait.ground
+        implied = {
+            "clearance": sweep.height + HEADROOM,
+            "width": 2 * (sweep.half_width + ELBOW_ROOM),
+        }
+        if skill.entry and skill.entry.height:  # a gait that was made for one kind of stairs
+            implied["edge"] = skill.entry.height[1]
+        ground = Ground(**implied | given.model_dump(exclude_unset=True))
+        return Locomotion(name, skill.start, skill.gait, ground, sweep, skill.keyframes[-1].time)
+
+    def _move(self, name: str) -> Move:
+        """Whether to change pose afterwards is the planner's choice, so that is not chained."""
+        first = last = self.catalogue[name]
+        names, sweep = [name], self._sweeps[name]
+        while last.then and last.then not in names:
+            if (following := self.catalogue[last.then]).kind != "terrain" or following.gait:
+                break
+            names, sweep = [*names, last.then], sweep.then(self._sweeps[last.then])
+            last = following
+        entry = first.entry if first.kind == "terrain" else None
+        return Move(tuple(names), first.start, last.end, entry, sweep)
+
+
+def goes_onwards(move: Move) -> bool:
+    """It begins facing along the way; and ends so, unless it ends upright and can turn."""
+    turned = abs(move.sweep.end[2]) > math.pi / 4
+    return not (move.entry and move.entry.backwards) and (move.end == UPRIGHT or not turned)

@@ -1,0 +1,146 @@
+"""The quickest way to the goal: on foot over a grid, and by links across what bars that."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from lbf_common.arrays import Array
+from lbf_mapper.height_map import CELL
+from lbf_planner.inputs import Pose2D
+from lbf_planner.links import Link, same_line
+from lbf_planner.repertoire import Locomotion
+from lbf_planner.survey import Survey, disc, distance_to
+
+STRIDE = 2  # of the map's cells to one of the grid's
+STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
+FATTENED = 0.02  # m by which the map overstates each side of a thing
+BERTH = 0.16  # m beyond the least clearance, over which passing close costs more
+# Times the cost of open floor.
+CLOSE_SHAVE, UNSEEN, DOUBTFUL, ESCAPE, HABIT = 4.0, 1.15, 12.0, 10.0, 0.85
+SHORT_OF_GOAL = 5.0
+TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
+LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
+
+
+class Route(NamedTuple):
+    legs: list[Array]  # each (n, 2), walked; a link lies between each and the next
+    links: list[Link]
+    seconds: float
+
+    @property
+    def path(self) -> Array:
+        return np.vstack(self.legs)
+
+
+class Wish(NamedTuple):
+    goal: Array
+    tolerance: float  # m
+    lane: Pose2D | None = None  # a line on which nothing is to be walked round
+    unseeable: Sequence[Array] = ()  # places that were looked at, and showed no floor
+    hopeful: bool = False  # take whatever was only seen from afar for a mistake
+    former: Route | None = None  # which is kept to, unless another is clearly better
+
+
+def least_clearance(walk: Locomotion) -> float:
+    return walk.ground.width / 2 - FATTENED
+
+
+def plan_route(
+    survey: Survey, links: Sequence[Link], walk: Locomotion, place: Pose2D, wish: Wish
+) -> Route | None:
+    shape = [side // STRIDE for side in survey.known.shape]
+    points = survey.points(np.moveaxis(np.indices(shape), 0, -1) * STRIDE + (STRIDE - 1) / 2)
+
+    def node(xy: Array) -> Array:
+        x, y = survey.index(xy)
+        return np.asarray(x // STRIDE * shape[1] + y // STRIDE)
+
+    tight = [place.xy, *(link.exit.xy for link in links)]
+    pace = _pace(survey, points, least_clearance(walk), tight, wish) / walk.gait.cruise
+    if wish.former:
+        former = np.zeros(shape, np.uint8)
+        former.put(node(wish.former.path), 1)
+        pace[cv2.dilate(former, disc(5)) > 0] *= HABIT
+    start, pace = int(node(place.xy)), pace.ravel()
+    pace[start] = min(pace[start], ESCAPE / walk.gait.cruise)
+
+    # A row for each node: its eight neighbours, then the link that begins there, if one does.
+    nodes = np.arange(len(pace), dtype=np.int32)
+    offsets = np.append(STEPS @ [shape[1], 1], 0).astype(np.int32)
+    targets = (nodes[:, None] + offsets).clip(0, len(pace) - 1)
+    lengths = np.append(np.hypot(*STEPS.T), np.inf) * STRIDE * CELL
+    seconds = (pace[:, None] + pace[targets]) * (lengths / 2)
+    taken: dict[tuple[int, int], Link] = {}
+    for link in sorted(links, key=lambda link: -link.crossing.seconds):
+        first, last = int(node(link.entry.xy)), int(node(link.exit.xy))
+        chosen = wish.former and any(same_line(link.line, k.line) for k in wish.former.links)
+        targets[first, -1], taken[first, last] = last, link
+        seconds[first, -1] = link.crossing.seconds * (HABIT if chosen else 1)
+    usable = np.isfinite(seconds)
+    bounds = np.concatenate([[0], np.cumsum(usable.sum(axis=1))]).astype(np.int32)
+    graph = csr_array((seconds[usable], targets[usable], bounds), shape=(len(pace),) * 2)
+    spent, before = dijkstra(graph, indices=start, return_predecessors=True)
+
+    totals = spent + _remaining(points, wish).ravel() / walk.gait.cruise
+    if not math.isfinite(totals[end := int(totals.argmin())]):
+        return None
+    legs, crossed = [[end]], []
+    while (at := legs[-1][-1]) != start:
+        if (pair := (int(before[at]), at)) in taken:
+            crossed.append(taken[pair])
+            legs.append([])
+        legs[-1].append(pair[0])
+    flat = points.reshape(-1, 2)
+    return Route([flat[leg[::-1]] for leg in legs[::-1]], crossed[::-1], float(totals[end]))
+
+
+def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish: Wish) -> Array:
+    """What a metre costs in each of the grid's cells, as a multiple of open floor."""
+
+    def pooled(layer: Array) -> Array:
+        widest = cv2.dilate(layer, np.ones((STRIDE, STRIDE), np.uint8), anchor=(0, 0))
+        return np.asarray(widest[::STRIDE, ::STRIDE])
+
+    barred = survey.blocked & (survey.sure if wish.hopeful else survey.sure | survey.lethal)
+    if len(wish.unseeable):
+        unseen = np.zeros(barred.shape, np.uint8)
+        unseen[survey.index(np.array(wish.unseeable))] = 1
+        barred |= (cv2.dilate(unseen, disc(17)) > 0) & ~survey.fresh
+    clearance = pooled(distance_to(barred))
+    pace = 1 + CLOSE_SHAVE * np.clip(1 - (clearance - least) / BERTH, 0, 1) ** 2
+    pace *= np.where(survey.known[::STRIDE, ::STRIDE], 1, UNSEEN)
+    pace += DOUBTFUL * (pooled(survey.clearance) < least) * (not wish.lane)
+    pace[clearance < least] = np.inf
+    for xy in tight:
+        x, y = (int(index) // STRIDE for index in survey.index(xy))
+        reach = round(TIGHT_SPOT / STRIDE / CELL)
+        near = np.s_[max(0, x - reach) : x + reach + 1, max(0, y - reach) : y + reach + 1]
+        no_worse = np.isinf(pace[near]) & (clearance[near] >= max(clearance[x, y] - CELL, 0))
+        pace[near] = np.where(no_worse, ESCAPE * (2 - clearance[near] / least), pace[near])
+    if wish.lane:
+        along, left = np.moveaxis(wish.lane.local(points), -1, 0)
+        rows = ((along - along.min()) / (STRIDE * CELL)).astype(int)
+        on_line = (along > wish.lane.local(tight[0])[0] + least / 2) & (np.abs(left) < IN_LANE)
+        pace *= 1 + np.abs(left)
+        for room, cost in ((clearance, np.inf), (pooled(survey.clearance), 3 * DOUBTFUL)):
+            bars = np.bincount(rows.ravel(), (on_line & (room < CELL)).ravel())
+            pace[(np.convolve(bars, [1, 1, 1], "same") > 0)[rows]] += cost
+        pace[np.abs(left) > LANE] = np.inf
+    pace[[0, -1]] = pace[:, [0, -1]] = np.inf  # so that no step wraps round
+    return np.asarray(pace, float)
+
+
+def _remaining(points: Array, wish: Wish) -> Array:
+    """Metres' worth of ending in each cell: near the goal, or on a border that it lies beyond."""
+    apart = np.hypot(points[..., 0] - wish.goal[0], points[..., 1] - wish.goal[1])
+    remaining = np.where(apart < max(wish.tolerance, STRIDE * CELL), SHORT_OF_GOAL * apart, np.inf)
+    for axis, (ends, distances) in enumerate(((remaining, apart), (remaining.T, apart.T))):
+        for border, sign in ((1, -1), (-2, 1)):
+            if sign * (wish.goal[axis] - points[border, border, axis]) > 0:
+                ends[border] = UNSEEN * distances[border]
+    return remaining

@@ -1,0 +1,59 @@
+"""What the cameras have shown: the map, the classifier's choice, and how fresh they are."""
+
+import math
+
+from lbf_mapper.height_map import HeightMap
+from lbf_planner.inputs import Frame, Pose2D, RobotState, Settings
+from lbf_planner.repertoire import Repertoire
+from lbf_planner.selection import Selector
+from lbf_planner.survey import Survey
+
+UNDERFOOT = 0.18  # m round the torso
+AHEAD, RADIUS = 0.5, 1.5  # m: the middle and the reach of what is surveyed at each frame
+MARGIN = 0.6  # m of unseen floor round the map, through which a route may go
+
+
+class Surroundings:
+    def __init__(self, can: Repertoire, settings: Settings) -> None:
+        self._can, self._settings = can, settings
+        self.map, self.selector = HeightMap(), Selector(settings)
+        self.choice = ""  # Algorithm 1's
+        self.frame: Frame | None = None
+        self.frames = 0
+        self.usable_at = -math.inf  # s: the capture of the latest frame that could be used
+        self.ground = 0.0
+        self._nearby: Survey | None = None
+
+    def see(self, frame: Frame) -> None:
+        self.frame, self._nearby = frame, None
+        self.frames += 1
+        if frame.scores:
+            self.choice = self.selector.select(frame.scores, self.choice)
+        if frame.update:
+            self.usable_at, self.ground = frame.time, frame.update.ground
+            self.map.paste(frame.update.columns, frame.time)
+
+    def move(self, state: RobotState) -> None:
+        self.map.follow(state.place.xy)
+        self.map.tread(state.place.xy, UNDERFOOT, state.time)
+
+    def forget_choice(self) -> None:
+        self.choice = ""
+        self.selector.forget()
+
+    def blind(self, time: float, needs_texture: bool = True) -> str:
+        """Why the robot cannot go by its cameras, if it cannot. One odd frame is no reason."""
+        if not self.frame or time - self.frame.time > self._settings.depth_timeout:
+            return "depth is stale" if self.frame else "waiting for depth"
+        unusable = needs_texture and time - self.usable_at > self._settings.depth_timeout
+        return "the cameras see nothing usable" if unusable else ""
+
+    def nearby(self, place: Pose2D, time: float) -> Survey:
+        """As of the latest frame."""
+        if not self._nearby:
+            layers = self.map.around(place.moved(AHEAD).xy, RADIUS)
+            self._nearby = Survey(layers, self.ground, time, self._can)
+        return self._nearby
+
+    def whole(self, place: Pose2D, time: float) -> Survey:
+        return Survey(self.map.explored(place.xy, MARGIN), self.ground, time, self._can)
