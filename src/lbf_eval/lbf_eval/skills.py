@@ -158,7 +158,8 @@ def trial(job: Job) -> Columns:
     if job["height"]:
         staged = catalogue.staged_by(spec.skill)
         catalogue[staged] = at_height(catalogue[staged], job["height"])
-    config = trial_config(catalogue[spec.skill], job["overrides"])
+    own = {"terrain": "obstacle"} if job["height"] else {}  # not the ground that a gait claims
+    config = trial_config(catalogue[spec.skill], own | job["overrides"])
     try:
         rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, True, 1, config)
     except NeverReachedError:

@@ -148,6 +148,11 @@ class Controller:
         self._blend[ids, NECK] = 0.0  # the neck has its speed limit instead
         self.heading[ids] = yaw_between(attitude, self._attitudes[frame])
 
+    def resume(self, ids: Array, velocity: Array, stepping: Array, action: Array) -> None:
+        """After `start`: the gait was already under way, as in training's retries."""
+        self.velocity[ids], self.stepping[ids], self.action[ids] = velocity, stepping, action
+        self._blend[ids] = 0.0
+
     def observe(self, sensed: Sensed, velocity: Array, gaze: Array) -> Array:
         """The network's input. A one-shot skill ignores `velocity` and `gaze`."""
         if self.spec.speeds:

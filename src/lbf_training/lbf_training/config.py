@@ -3,7 +3,7 @@
 A term is given by name with its parameters. Checking a config fills in their defaults.
 """
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -141,6 +141,9 @@ class Ppo(Section):
     last_noise: PositiveFloat = 0.15
     warm_start: str = ""  # a skill or a policy file, whose network the actor begins as
     critic_warm_up: NonNegativeInt = 15  # batches that only the critic learns from, after that
+    mirror: bool = False  # a gait learns half its cycle, and mirrors that for the other half
+    ignored: list[JointGroup] = []  # whose readings the actor gives no weight
+    optimizer: Literal["adam", "soap"] = "adam"
     # The rest go to rsl-rl, under its names.
     learning_rate: PositiveFloat = 1e-3
     schedule: Annotated[str, Field(pattern="^(adaptive|fixed)$")] = "adaptive"
@@ -152,6 +155,7 @@ class Ppo(Section):
     clip_param: PositiveFloat = 0.2
     value_loss_coef: NonNegativeFloat = 1.0
     max_grad_norm: PositiveFloat = 1.0
+    use_mixed_precision: bool = False  # nearly halves an update, on a processor with bfloat16
 
     @property
     def batch_steps(self) -> int:

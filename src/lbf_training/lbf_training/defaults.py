@@ -75,6 +75,15 @@ CROSSING: Overrides = {
     ],
     "rewards": {"clearance": 1.5, "limb_height": 1.0, "body_velocity": 1.0, "stray_contact": 0.3},
 }
+# For a gait whose file has a `ground`. It is scored on that, however it trains.
+CLAIMED: Overrides = {"terrain": "claimed", "commands": {"term": "crossing", "misjudged": 0.03}}
+ON_CLAIMED_GROUND: Overrides = {
+    "terrain.posts": False,
+    "resets": "retries",
+    "commands.manoeuvres": 0.5,
+    "ppo": {"mirror": True, "optimizer": "soap"},
+    "observations.privileged": {"sole_places": True, "body_rate": True, "conditions": True},
+}
 CHOICES = ("terrain", "commands", "tracking", "resets")  # fields that hold one term each
 
 
@@ -91,9 +100,12 @@ def task_config(catalogue: Catalogue, name: str, overrides: Overrides | None = N
 
 def trial_config(skill: Skill, overrides: Overrides | None = None) -> RolloutConfig:
     """The skill's terrain and commands, under the usual randomisation whatever it trained with."""
-    task = _of_skill(skill)
-    usual = {key: task[key] for key in ("terrain", "commands")}
-    return validate(_changed(usual, overrides or {}), RolloutConfig, "")
+    return _rollout(CLAIMED if _claims_ground(skill) else _of_skill(skill), overrides)
+
+
+def plain_config(skill: Skill) -> RolloutConfig:
+    """On its own obstacle or a level floor, which is where it hands over to other skills."""
+    return _rollout(_changed({}, *_of_kind(skill)))
 
 
 def flattened(config: Mapping[str, Any], within: str = "") -> dict[str, Any]:
@@ -105,12 +117,24 @@ def flattened(config: Mapping[str, Any], within: str = "") -> dict[str, Any]:
     return flat
 
 
-def _of_skill(skill: Skill) -> dict[str, Any]:
+def _rollout(task: Overrides, overrides: Overrides | None = None) -> RolloutConfig:
+    usual = {key: task[key] for key in ("terrain", "commands")}
+    return validate(_changed({}, usual, overrides or {}), RolloutConfig, "")
+
+
+def _claims_ground(skill: Skill) -> bool:
+    return bool(skill.gait and "ground" in skill.gait.model_fields_set)
+
+
+def _of_kind(skill: Skill) -> list[Overrides]:
     if skill.gait:
-        layers = [GAIT, CROSSING] if skill.gait.until else [GAIT]
-    else:
-        by_kind = {"terrain": ON_AN_OBSTACLE, "recovery": RECOVERY}
-        layers = [ONE_SHOT, by_kind.get(skill.kind, {})]
+        return [EVERY_SKILL, GAIT, CROSSING if skill.gait.until else {}]
+    by_kind = {"terrain": ON_AN_OBSTACLE, "recovery": RECOVERY}
+    return [EVERY_SKILL, ONE_SHOT, by_kind.get(skill.kind, {})]
+
+
+def _of_skill(skill: Skill) -> dict[str, Any]:
+    layers = [CROSSING, CLAIMED, ON_CLAIMED_GROUND] if _claims_ground(skill) else []
     training = skill.training
     own = {
         "steps": training.steps,
@@ -120,7 +144,7 @@ def _of_skill(skill: Skill) -> dict[str, Any]:
         "randomisation.enabled": training.randomise,
         "rewards": training.rewards,
     }
-    return _changed({}, EVERY_SKILL, *layers, own, training.set)
+    return _changed({}, *_of_kind(skill), *layers, own, training.set)
 
 
 def _changed(data: dict[str, Any], *layers: Overrides) -> dict[str, Any]:

@@ -71,6 +71,10 @@ class Environment:
         privileged = [term(self) for term in self._privileged.values()]
         return actor, np.concatenate(privileged, axis=1, dtype=np.float32)
 
+    def privileged_layout(self) -> list[tuple[str, int]]:
+        """Each of the privileged terms, with its width."""
+        return [(name, term(self).shape[1]) for name, term in self._privileged.items()]
+
     def step(self, action: Array) -> Outcome:
         """A robot that has failed stays so, until it is reset."""
         self.previous_soles = self.fleet.soles.copy()
@@ -96,6 +100,7 @@ class Environment:
         states, frames, self._ticks_left[ids] = self._resets.begin(ids, starts, self._failed[ids])
         self.action[ids], self._failed[ids] = 0.0, False
         self.rollout.start(ids, states, frames)
+        self._resets.begun(ids)
         self.tracking.reset(ids)
 
     def stagger(self) -> None:

@@ -1,6 +1,7 @@
 """PPO, by rsl-rl, on our environment."""
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,12 @@ from torch.nn.functional import pad
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
+from lbf_description import robot
 from lbf_training.config import Ppo
 from lbf_training.devices import learning_device
 from lbf_training.environment import Environment
+from lbf_training.mirror import HalfCycle, Mirror, can_mirror
+from lbf_training.soap import Soap
 
 MOST_THREADS = 4  # for an update; the networks are small
 GROUPS = {"actor": ["actor"], "critic": ["actor", "privileged"]}
@@ -28,6 +32,9 @@ OURS = {
     "last_noise",
     "warm_start",
     "critic_warm_up",
+    "mirror",
+    "ignored",
+    "optimizer",
 }
 SETTLED_STEPS = 5_000_000  # that a warm start's normaliser counts as having seen
 
@@ -37,6 +44,11 @@ class Learner:
         torch.set_num_threads(1)
         self._config, self._cores = config, min(cores, MOST_THREADS)
         self.device = learning_device()
+        self._spec, privileged = environment.controller.spec, environment.privileged_layout()
+        self._half: HalfCycle | None = None
+        if config.mirror and can_mirror(self._spec, privileged):
+            self._half = HalfCycle(self._spec, torch.nn.Identity()).to(self.device)
+            self._privileged = Mirror(self._spec, privileged).to(self.device)
         self.move_to(environment)
         observation, hidden = self._observation, config.hidden
         size, actions = environment.action.shape
@@ -48,6 +60,9 @@ class Learner:
         critic = MLPModel(observation, GROUPS, "critic", 1, hidden, "elu", True)
         for parameter in self.actor.mlp[-1].parameters():
             torch.nn.init.zeros_(parameter)  # begin as a plain replay of the motion
+        parts = OrderedDict(normaliser=self.actor.obs_normalizer, mlp=self.actor.mlp)
+        network = torch.nn.Sequential(parts)
+        self._policy = HalfCycle(self._spec, network).to(self.device) if self._half else network
         storage = RolloutStorage("rl", size, config.horizon, observation, [actions], self.device)
         self.ppo = PPO(
             *(self.actor, critic, storage),
@@ -56,8 +71,14 @@ class Learner:
             use_clipped_value_loss=False,
             **config.model_dump(exclude=OURS),
         )
-        parameters = [*self.actor.parameters(), *critic.parameters()]
-        self.ppo.optimizer = torch.optim.Adam(parameters, self.ppo.learning_rate, fused=True)
+        actors, critics = [*self.actor.parameters()], [*critic.parameters()]
+        if config.optimizer == "soap":
+            self.ppo.optimizer = Soap(actors, critics, config.learning_rate)
+        else:
+            self.ppo.optimizer = torch.optim.Adam(
+                actors + critics, config.learning_rate, fused=True
+            )
+        self.ppo.optimizer.register_step_post_hook(lambda *_: self._ignore_joints())
 
     def move_to(self, environment: Environment) -> None:
         environment.stagger()
@@ -72,7 +93,9 @@ class Learner:
         graph = onnx.load_model_from_string(policy.read_bytes()).graph
         stored = {i.name: torch.tensor(onnx.numpy_helper.to_array(i)) for i in graph.initializer}
         operands = {node.op_type: stored.get(node.input[-1]) for node in graph.node}
-        layers = {name.removeprefix("mlp."): v for name, v in stored.items() if "mlp." in name}
+        if "Where" in operands and not self._half:
+            raise InputError(f"ppo.warm_start: {policy} knows half a cycle, and needs ppo.mirror")
+        layers = {name.partition("mlp.")[2]: v for name, v in stored.items() if "mlp." in name}
         normaliser = self.actor.obs_normalizer
         try:
             added = (0, normaliser._mean.shape[1] - layers["0.weight"].shape[1])
@@ -99,16 +122,32 @@ class Learner:
         torch.set_num_threads(1)  # or idle threads would spin against the physics
         return {**log, **{f"loss/{name}": value for name, value in losses.items()}, **statistics}
 
+    def policy(self) -> torch.nn.Module:
+        """A copy of the actor, without its exploration noise."""
+        return deepcopy(self._policy)
+
     def act(self, observation: Array) -> Array:
-        """The actor without its exploration noise."""
+        """What `policy` would answer."""
         with torch.no_grad():
-            return np.asarray(self.actor(TensorDict({"actor": self._tensor(observation)})).cpu())
+            return np.asarray(self._policy(self._tensor(observation)).cpu())
+
+    def _ignore_joints(self) -> None:
+        """The readings of joints that hold still are noise, which the normaliser makes as loud as
+        any signal. Their weights would only wander.
+        """
+        widths = [width for _, width in self._spec.observation]
+        columns = self.actor.mlp[0].weight.detach().split(widths, dim=1)
+        for (term, _), weights in zip(self._spec.observation, columns, strict=True):
+            for group in self._config.ignored if term in ("joint_offsets", "joint_speeds") else ():
+                weights[:, robot.GROUPS[group]] = 0.0
 
     def _collect(self) -> dict[str, float]:
         environment, horizon = self._environment, self._config.horizon
         log: dict[str, float] = defaultdict(float)
         for _ in range(horizon):
-            outcome = environment.step(self.ppo.act(self._observation).cpu().numpy())
+            action = self.ppo.act(self._observation)
+            action = self._half.action(action, self._late) if self._half else action
+            outcome = environment.step(action.cpu().numpy())
             ended = outcome.failed | outcome.timed_out
             environment.reset(np.flatnonzero(ended))
             self._observation = self._observe()
@@ -134,4 +173,10 @@ class Learner:
 
     def _observe(self) -> TensorDict:
         actor, privileged = map(self._tensor, self._environment.observe())
+        if self._half:
+            self._late = late = self._half.second_half(actor)
+            actor, privileged = (
+                self._half.observation(actor, late),
+                self._privileged(privileged, late),
+            )
         return TensorDict({"actor": actor, "privileged": privileged}, [len(actor)])

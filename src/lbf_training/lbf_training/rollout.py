@@ -21,7 +21,7 @@ from lbf_skills.landing import rise
 from lbf_skills.sensed import heading, turn, wrap, yaw_between
 from lbf_skills.skill import Skill
 from lbf_training.config import RolloutConfig
-from lbf_training.defaults import trial_config
+from lbf_training.defaults import plain_config
 from lbf_training.footing import Footing
 from lbf_training.states import States
 from lbf_training.terms import command_term, terrain_term
@@ -40,7 +40,7 @@ def random_fleet(
     config: RolloutConfig | None = None,
 ) -> Fleet:
     """Both variants in turn, each robot with its own variation and obstacle."""
-    config = config or trial_config(skill)
+    config = config or plain_config(skill)
     randomisation, terrain = config.randomisation, terrain_term.chosen(config.terrain)
     if terrains and config.terrain["term"] != "obstacle":
         raise InputError("terrain: this skill begins on the obstacle of the one that it follows")
@@ -70,8 +70,12 @@ class Rollout:
         rng: np.random.Generator,
         config: RolloutConfig | None = None,
     ) -> None:
-        config = config or trial_config(skill)
+        config = config or plain_config(skill)
         self._randomisation = config.randomisation
+        if (
+            skill.gait and config.terrain["term"] != "obstacle"
+        ):  # it feels for the end of that alone
+            skill = skill.model_copy(update={"gait": skill.gait.model_copy(update={"until": None})})
         self.skill, self.ground = skill, Ground([member.boxes for member in fleet.members])
         self.fleet, self.size, self._rng = fleet, fleet.size, rng
         robots = [member.robot for member in fleet.members]
@@ -81,6 +85,13 @@ class Rollout:
         sampler = command_term.chosen(config.commands)
         self.command_sampler: CommandSampler = sampler(skill.gait, fleet, rng)
         self._sensors = Sensors(fleet, rng)
+        variations = [member.variation for member in fleet.members]
+        self.conditions = np.array(
+            [
+                [v.friction, v.mat, v.lag, v.supply, v.payload, np.mean(v.backlash)]
+                for v in variations
+            ]
+        )
         self._ages = np.arange(math.ceil(config.randomisation.delay_ticks[1]) + 1)[:, None, None]
         self._sent = np.zeros((len(self._ages), self.size, len(JOINTS)))  # newest first
         self._delay = np.zeros((len(self._ages), self.size, 1))  # the weight of each

@@ -92,7 +92,7 @@ def _train(
             progress.best_steps = progress.steps
             progress.best_successes = max(successes, progress.best_successes)
             trained = task.spec.model_copy(update={"training_steps": progress.steps})
-            export_policy(learner.actor.as_onnx(), trained, folder / f"{name}.onnx")
+            export_policy(learner.policy(), trained, folder / f"{name}.onnx")
 
     with (
         SummaryWriter(folder, purge_step=progress.steps + 1) as board,

@@ -16,6 +16,7 @@ from lbf_skills.control import STILL_RATE, TOPPLED, PolicySpec
 from lbf_skills.policy_file import Policy
 from lbf_skills.sensed import angle_between, turn
 from lbf_training.config import RolloutConfig
+from lbf_training.defaults import trial_config
 from lbf_training.evaluation import STOP_TICKS, run_trials
 from lbf_training.rollout import Rollout, random_fleet
 from lbf_training.states import States
@@ -81,6 +82,7 @@ def set_up(
 ) -> SetUp:
     """Random robots beside the skill's obstacle, in states that the skills before it leave."""
     skill = catalogue[name]
+    config = config or trial_config(skill)
     starts, terrains = left or handovers(catalogue, name, spec, size, rng)
     fleet = random_fleet(skill, size, rng, fine, terrains, threads, config)
     rollout = Rollout(skill, spec, fleet, rng, config)

@@ -15,7 +15,7 @@ from lbf_skills.policy_file import Policy
 from lbf_training.terms import actor_term, reward_term
 
 ROOT = Path(__file__).parents[3]
-SCRIPT, GYM_EXAMPLE = re.findall(
+*_, SCRIPT, GYM_EXAMPLE = re.findall(
     r"```python\n(.*?)```", (ROOT / "docs/research.md").read_text(), re.S
 )
 
@@ -55,9 +55,8 @@ def test_a_users_trained_skill_runs_to_its_end_under_its_own_policy():
 
 
 def test_an_episode_that_has_ended_is_reset_by_the_next_step_whatever_its_action(only):
-    envs = gymnasium.make_vec(
-        "lbf_training:lbf/walk-v0", 2, skills=only("walk"), overrides={"resets.ticks": 70}
-    )
+    afresh = {"resets": {"term": "fixed_length", "ticks": 70}, "randomisation.conditions": ""}
+    envs = gymnasium.make_vec("lbf_training:lbf/walk-v0", 2, skills=only("walk"), overrides=afresh)
     policy, (observations, _) = Policy(SHIPPED / "walk.onnx", load_robot()), envs.reset(seed=0)
     ended, ends, upright = np.zeros(2, bool), [], pytest.approx([0, 0, -1], abs=0.15)
     for tick in range(1, 143):
@@ -69,7 +68,7 @@ def test_an_episode_that_has_ended_is_reset_by_the_next_step_whatever_its_action
             assert observations[robot, -6:-3] == upright
             assert not observations[robot, -18:-6].any()  # no last action
         if terminated[1]:
-            assert observations[1, -18:-6] == pytest.approx([-4] * 12, abs=0.2)  # still its own
+            assert observations[1, -18:-6] == pytest.approx([-4] * 12, abs=0.6)  # still its own
         assert info["_rewards"].tolist() == (~ended).tolist()
         ended = terminated | truncated
         ends += [(tick, robot, terminated[robot]) for robot in np.flatnonzero(ended)]

@@ -103,7 +103,7 @@ def test_settings_change_only_what_they_name():
         ("rewards.sped=1", "did you mean 'speed'"),
         ("rewards.speed=true", "true"),
         ("rewards.speed.sdt=[1]", "speed: unknown key 'sdt'.*std"),
-        ("rewards.clearance.scale=1", "clearance: weight: Field required"),
+        ("rewards.end_effector.std=[1]", "end_effector: weight: Field required"),
         ("terminations.tlit=false", "did you mean 'tilt'"),
         ("terminations.tilt=0.5", "give true or false"),
         ("observations.actor.base_velocity=true", "unknown observation term"),
@@ -121,10 +121,10 @@ def test_a_wrong_setting_is_named(setting, cause):
 
 
 def test_a_skill_file_sets_fields_but_cannot_ease_its_trials(tmp_path):
-    own = "set: {ppo.gamma: 0.9, randomisation: {push_newtons: [0, 0]}}, residual"
-    (tmp_path / "walk.yaml").write_text(
-        (SHIPPED / "walk.yaml").read_text().replace("residual", own)
+    own = (
+        "set:\n    ppo.gamma: 0.9\n    randomisation.push_newtons: [0, 0]\n    terrain.posts: false"
     )
+    (tmp_path / "walk.yaml").write_text((SHIPPED / "walk.yaml").read_text().replace("set:", own))
     catalogue = load_catalogue(tmp_path)
     config = task_config(catalogue, "walk")
     assert (config.ppo.gamma, config.randomisation.push_newtons) == (0.9, (0, 0))

@@ -5,7 +5,7 @@ kind: terrain
 start: crawling
 end: crawling
 gait:
-  speeds: {forward: [0.0, 0.14], sideways: 0.03, turn: 0.3}
+  speeds: {forward: [-0.06, 0.14], sideways: 0.03, turn: 0.4}
   ground: {edge: 0.07, askew_deg: 20, slope_deg: 20, clearance: 0.45, width: 0.45}
   cruise: 0.12
   gaze: [0.0, -0.55]
@@ -14,7 +14,13 @@ entry: {edge: near, distance: [0.25, 0.36], offset: 0.06, angle_deg: 7, height: 
         gaze: [0.0, 0.6]}
 terrain: {type: stairs, height: 0.04}
 then: descend_stairs
-training: {steps: 5_000_000}
+training:
+  steps: 8_000_000
+  rewards: {survival: 4.0}
+  set:
+    terrain: {edges: 6, share: [0.5, 1.08]}
+    commands.manoeuvres: 0.25
+    randomisation: {conditions: harsh, conditions_share: 0.5}
 
 keyframes:
   - time: 0.0
@@ -26,7 +32,7 @@ keyframes:
   - time: 0.20
     name: left_hand_up
     torso: {x: 0.0, y: -0.014, z: 0.178}
-    left_hand: {z: 0.07}
+    left_hand: {z: 0.082}
     right_hand: {}
     left_foot: {}
     right_foot: {}
@@ -34,7 +40,7 @@ keyframes:
   - time: 0.60
     name: right_foot_up
     torso: {x: 0.0, y: 0.007, z: 0.178}
-    right_foot: {z: 0.058}
+    right_foot: {z: 0.068}
     left_hand: {}
     right_hand: {}
     left_foot: {}

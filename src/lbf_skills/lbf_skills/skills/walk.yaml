@@ -8,7 +8,17 @@ gait:
   cruise: 0.24
   gaze: [0.0, 0.45]
   stop_distance: 0.3
-training: {steps: 11_000_000, polish: 1_000_000, residual: [leg]}
+training:
+  steps: 11_000_000
+  polish: 1_000_000
+  residual: [leg]
+  rewards: {survival: 5.0, clearance: 0.5, action_rate: 0.3}
+  set:
+    terrain: {edges: 6, share: [0.6, 1.15]}
+    commands: {pace: [0.3, 1.15], manoeuvres: 0.4}
+    ppo: {ignored: [arm], num_envs: 384}
+    terminations.tilt.radians: 0.55
+    randomisation: {conditions: harsh, conditions_share: 0.6}
 
 keyframes:
   # Slightly crouched: from straight knees, lifting a foot takes more speed than the servos have.

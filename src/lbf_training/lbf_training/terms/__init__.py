@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lbf_skills.observations import actor_term
 from lbf_skills.registry import is_built_in
+from lbf_training.terms import retries  # noqa: F401 - it adds its term
 from lbf_training.terms.commands import command_term
 from lbf_training.terms.privileged import privileged_term
 from lbf_training.terms.resets import reset_term

@@ -33,6 +33,8 @@ HEEL_REACH = 0.13  # m past the last step that the torso is, once the feet are o
 CROSSING_SLACK = 0.3  # m farther that the gait may go
 SIDESTEP = 0.5  # of the sideways speed, on an obstacle
 STEER_BACK = 2.0  # rad of heading for each metre off the axis
+SIDE_GAIN = 1.0  # m/s sideways for each metre off it
+MOST_STEER = 0.6  # rad
 TURN_GAIN = 2.0  # rad/s for each rad off that heading
 
 
@@ -80,6 +82,18 @@ class _GaitSampler(CommandSampler):
     def _draw(self, due: Array) -> None:
         raise NotImplementedError
 
+    def _manoeuvre(self, due: Array, full_speed: float = 0.0) -> None:
+        """Any speeds in the gait's range, and any gaze."""
+        rng, (low, high) = self._rng, self._gait.speeds.bounds
+        velocity = rng.uniform(low, high, (len(due), 3))
+        fast = rng.random(len(due)) < full_speed
+        velocity[fast, 0] = high[0] * rng.uniform(*FULL_SPEED, fast.sum())
+        manoeuvre = rng.choice(len(MANOEUVRES), len(due), p=MANOEUVRES[:, 0])
+        self.velocity[due] = velocity * MANOEUVRES[manoeuvre, 1:]
+        robot = load_robot()
+        self.gaze[due] = rng.uniform(robot.lower[NECK], robot.upper[NECK], (len(due), 2))
+        self.gaze[due, 0] *= rng.random(len(due)) < LOOK_ASIDE_SHARE
+
 
 @command_term.named("random")
 class RandomSampler(_GaitSampler):
@@ -98,15 +112,7 @@ class RandomSampler(_GaitSampler):
         self._full_speed = full_speed
 
     def _draw(self, due: Array) -> None:
-        rng, (low, high) = self._rng, self._gait.speeds.bounds
-        velocity = rng.uniform(low, high, (len(due), 3))
-        fast = rng.random(len(due)) < self._full_speed
-        velocity[fast, 0] = high[0] * rng.uniform(*FULL_SPEED, fast.sum())
-        manoeuvre = rng.choice(len(MANOEUVRES), len(due), p=MANOEUVRES[:, 0])
-        self.velocity[due] = velocity * MANOEUVRES[manoeuvre, 1:]
-        robot = load_robot()
-        self.gaze[due] = rng.uniform(robot.lower[NECK], robot.upper[NECK], (len(due), 2))
-        self.gaze[due, 0] *= rng.random(len(due)) < LOOK_ASIDE_SHARE
+        self._manoeuvre(due, self._full_speed)
 
 
 @command_term.named("crossing")
@@ -114,7 +120,9 @@ class CrossingSampler(_GaitSampler):
     """Stands in for the planner on an obstacle: onwards, along the axis of its first box.
 
     `pace` is a share of the cruising speed, and `pause` the share of commands to stand still.
-    The planner may have `misjudged` the axis by that many radians.
+    The planner may have `misjudged` the axis by that many radians. A share of the commands are
+    `manoeuvres`, as `random` draws them; one ends early if it turns the robot further off the axis
+    than the gait may meet an edge.
     """
 
     def __init__(
@@ -127,13 +135,16 @@ class CrossingSampler(_GaitSampler):
         pace: Range = (0.8, 1.05),
         pause: Share = 0.08,
         misjudged: NonNegativeFloat = 0.08,
+        manoeuvres: Share = 0.0,
     ) -> None:
         super().__init__(gait, fleet, rng, hold_ticks)
         if not fleet.members[0].boxes:
             raise InputError("commands: `crossing` needs a terrain to cross")
         self._pace, self._pause, self._misjudged = pace, pause, misjudged
+        self._manoeuvres, self._steered = manoeuvres, np.ones(fleet.size, bool)
         bases = [member.boxes[0] for member in fleet.members]
-        self._position, self._error = fleet.qpos[:, :2], np.zeros(fleet.size)
+        self._position = fleet.qpos[:, :2]
+        self._error, self._sidestep = np.zeros((2, fleet.size))
         self._middle = np.array([base.centre[:2] for base in bases])
         self._axis = np.array([base.yaw for base in bases])
         far_edge = np.array([base.half_size[0] for base in bases])
@@ -156,13 +167,19 @@ class CrossingSampler(_GaitSampler):
 
     def advance(self, heading: Array) -> None:
         super().advance(heading)
-        astray = wrap(heading - self._axis) + STEER_BACK * self.offset[:, 1] + self._error
-        self.velocity[:, 2] = -TURN_GAIN * astray * (self.velocity[:, 0] > 0)
+        askew, left = wrap(heading - self._axis), self.offset[:, 1]
+        astray = askew + np.clip(STEER_BACK * left, -MOST_STEER, MOST_STEER) + self._error
+        steering = np.column_stack([self._sidestep - SIDE_GAIN * left, -TURN_GAIN * astray])
+        steering *= self.velocity[:, :1] > 0
+        self.velocity[self._steered, 1:] = steering[self._steered]
+        turning_away = askew * np.sign(self.velocity[:, 2])
+        self._hold[~self._steered & (turning_away > np.radians(self._gait.ground.askew_deg))] = 0
 
     def _draw(self, due: Array) -> None:
         rng, gait, count = self._rng, self._gait, len(due)
         moving = rng.random(count) > self._pause
         self.velocity[due, 0] = moving * gait.cruise * rng.uniform(*self._pace, count)
-        sidestep = rng.uniform(-SIDESTEP, SIDESTEP, count)
-        self.velocity[due, 1] = moving * gait.speeds.sideways * sidestep
+        self._sidestep[due] = gait.speeds.sideways * rng.uniform(-SIDESTEP, SIDESTEP, count)
         self._error[due] = rng.uniform(-1, 1, count) * self._misjudged
+        self._steered[due] = rng.random(count) >= self._manoeuvres
+        self._manoeuvre(due[~self._steered[due]])

@@ -43,6 +43,24 @@ def sole_clearances(env: "Environment") -> Array:
 
 
 @privileged_term
+def sole_places(env: "Environment") -> Array:
+    """Ahead of the centre of mass, and to its left."""
+    places = turn(env.fleet.soles - env.fleet.centre[:, None], -env.rollout.heading[:, None])
+    return np.hstack([places[..., 0], places[..., 1]])
+
+
+@privileged_term
+def body_rate(env: "Environment") -> Array:
+    return env.truth.body_rate
+
+
+@privileged_term
+def conditions(env: "Environment") -> Array:
+    """Some robots earn less whatever they do, which would otherwise pass for bad actions."""
+    return env.rollout.conditions
+
+
+@privileged_term
 def contact_forces(env: "Environment") -> Array:
     return np.asarray(np.minimum(env.fleet.forces, MOST_NEWTONS))
 

@@ -32,6 +32,9 @@ class Resets:
         """New episodes for these robots. `starts` has a state at the motion's start for each."""
         raise NotImplementedError
 
+    def begun(self, ids: Array) -> None:
+        """The robots have been put in those states."""
+
     def update(self, failed: Array, ticks_left: Array) -> None:
         """Called once a tick."""
 

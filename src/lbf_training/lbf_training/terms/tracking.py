@@ -117,7 +117,10 @@ class CycleTracking(Tracking):
 
 @tracking_term.named("cycle_on_terrain")
 class TerrainCycleTracking(CycleTracking):
-    """The cycle is drawn on the flat, and judged against the height and slope of the ground."""
+    """The cycle is drawn on the flat, and judged against the height and slope of the ground.
+
+    On two feet the torso stays upright on a slope, where on all fours it leans with it.
+    """
 
     def centre_error(self) -> Array:
         error = super().centre_error()
@@ -125,6 +128,8 @@ class TerrainCycleTracking(CycleTracking):
         return error
 
     def _gravity(self) -> Array:
+        if self._rollout.skill.start == "standing":
+            return super()._gravity()
         levelling = Rotation.from_euler("y", -self._rollout.footing.slope[:, None])
         return np.asarray(levelling.apply(super()._gravity()))
 
