@@ -8,6 +8,8 @@ from lbf_cli.flags import add_flags, given, number
 from lbf_common.files import check_result, write_json
 from lbf_common.progress import progress_bar
 from lbf_depth.settings import Matcher
+from lbf_sim.conditions import Conditions
+from lbf_sim.settings import Settings
 
 VERSION = 1
 FULL_SIZE = (640, 480)
@@ -21,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=number(int, 0, 10**9), default=1000, metavar="N", help="default: 1000")
     add("--json", type=Path, metavar="FILE", help="write the scores")
     add_flags(parser, Matcher)
+    add_flags(parser, Settings, ["conditions"])
 
 
 def run(args: Namespace) -> int:
@@ -32,13 +35,13 @@ def run(args: Namespace) -> int:
 
     if args.json:
         check_result(args.json)
-    matcher = Matcher(**given(args, Matcher))
+    matcher, conditions = Matcher(**given(args, Matcher)), Conditions.parse(args.conditions or "")
     # A network's size is fixed when it is exported.
     backends = [load_backend(matcher), *[OpenCvBackend(FULL_SIZE)] * (matcher.backend == "opencv")]
     rows = []
     with progress_bar("depth") as report:
         for trial in range(args.trials):
-            rows.append(measure(backends, args.seed + trial))
+            rows.append(measure(backends, args.seed + trial, conditions))
             report((trial + 1) / args.trials)
     means = np.nanmean(np.concatenate(rows), axis=0)
     scores = []
@@ -46,10 +49,12 @@ def run(args: Namespace) -> int:
         score = Accuracy(*row)
         scores.append({"size": backend.size, **score._asdict()})
         print(
-            "{}x{}: mean error {:.1f} mm, Chamfer distance {:.1f} mm, {:.0%} valid".format(
-                *backend.size, 1000 * score.error, 1000 * score.chamfer, score.valid
-            )
+            "{}x{}: ".format(*backend.size)
+            + f"mean error {1000 * score.error:.1f} mm, Chamfer distance "
+            + f"{1000 * score.chamfer:.1f} mm, "
+            + f"{score.valid:.0%} valid, {score.gross:.1%} of those grossly wrong"
         )
     if args.json:
-        write_json(args.json, {"version": VERSION, **asdict(matcher), "scores": scores})
+        settings = {**asdict(matcher), "conditions": args.conditions or ""}
+        write_json(args.json, {"version": VERSION, **settings, "scores": scores})
     return 0

@@ -14,13 +14,13 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_depth.features import View, flatten, follow
 
-MIN_POINTS = 12
-ROW_ERROR = 0.08  # px, of a point that was followed well
+MIN_POINTS = 6
+ROW_ERROR, MAX_ERROR = 0.08, 0.6  # px: of a point at best; and beyond which nothing is corrected
+SPREAD = 2.5  # times the median residual is taken as the error, since neighbours err alike
 # What to expect of eyes 16 ms apart: turns in rad, then shifts down and forward in baselines.
 SWAY = np.array([0.015, 0.015, 0.01, 0.06, 0.06])
 SHARES = (0.02, 0.15, 1.0)  # of that; the one that best explains the pair is used
-ROUNDS = (10, 6, 3, 2, 2)  # times ROW_ERROR beyond which a point counts for little
-AGREEING = 4  # times ROW_ERROR; half of the points must end up within it
+ROUNDS = (3, 2, 1.5, 1.5)  # times the error, beyond which a point counts for little
 GRID = 8  # px between the places where the correction is computed
 
 
@@ -31,19 +31,19 @@ class Misalignment(NamedTuple):
     motion: Array  # as SWAY
     plane: Array  # the scene's disparity, roughly: its coefficients of x, y and 1
 
-    def offsets(self, x: Array, y: Array) -> Array:
-        """(..., 2): from where the right image should show a point to where it does."""
+    def across(self, x: Array, y: Array) -> Array:
+        """From where the right image should show a point to where it does, along the row."""
         pitch, yaw, roll = self.motion[:3]
-        across = -pitch * x * y + yaw * (1 + x * x) - roll * y
-        disparity = np.maximum(self.plane[0] * x + self.plane[1] * y + self.plane[2], 0)
-        return np.stack([across, _row_terms(x, y, disparity) @ self.motion], axis=-1)
+        return np.asarray(yaw * (1 + x * x) - (pitch * x + roll) * y)
 
     def corrected(self, right: Array) -> Array:
         """The image as it would have been at the moment of the left one."""
         (height, width), focal = right.shape[:2], self.focal
         x, y = np.meshgrid(*(np.arange(-GRID / 2, side + GRID, GRID) for side in (width, height)))
-        offsets = focal * self.offsets((x - width / 2) / focal, (y - height / 2) / focal)
-        coarse = (np.dstack([x, y]) - 0.5 + offsets).astype(np.float32)
+        u, v = (x - width / 2) / focal, (y - height / 2) / focal
+        disparity = np.maximum(self.plane[0] * u + self.plane[1] * v + self.plane[2], 0)
+        down = (_row_terms(u, v, disparity).T @ self.motion).T
+        coarse = (np.dstack([x + focal * self.across(u, v), y + focal * down]) - 0.5).astype("f")
         fine = cv2.resize(coarse, None, fx=GRID, fy=GRID)[GRID : GRID + height, GRID : GRID + width]
         return cv2.remap(right, fine, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
@@ -54,7 +54,8 @@ class Misalignment(NamedTuple):
 
 
 def _row_terms(x: Array, y: Array, disparity: Array) -> Array:
-    return np.stack([-(1 + y * y), x * y, x, -disparity, y * disparity], axis=-1)
+    """How far down each part of the motion moves a point."""
+    return np.array([-1 - y * y, x * y, x, -disparity, y * disparity])
 
 
 def misalignment(left: View, right: Array, matrix: Array) -> Misalignment:
@@ -65,18 +66,18 @@ def misalignment(left: View, right: Array, matrix: Array) -> Misalignment:
     good = np.isfinite(seen[:, 0])
     if good.sum() < MIN_POINTS:
         return aligned
-    (x, y), error = (seen[good] - centre).T / focal, ROW_ERROR / focal
+    x, y = (seen[good] - centre).T / focal
     across, down = (left.corners - seen)[good].T / focal
-    residual = (down - np.median(down)) / error
+    residual = down - np.median(down)
     for reach in ROUNDS:
-        weights = 1 / (1 + (residual / reach) ** 2) ** 2
-        disparity = across + found.offsets(x, y)[:, 0]
-        terms = _row_terms(x, y, disparity) * SWAY / error
-        normal, pull = terms.T * weights @ terms, terms.T * weights @ -down / error
-        motion = _likeliest(normal, pull)
-        residual = terms @ motion + down / error
-        found = found._replace(motion=motion * SWAY)
-    if (np.abs(residual) < AGREEING).sum() < max(MIN_POINTS, len(x) / 2):
+        error = max(ROW_ERROR / focal, SPREAD * np.sort(np.abs(residual))[len(x) // 2])
+        weights = 1 / (1 + (residual / (reach * error)) ** 2) ** 2
+        disparity = across + found.across(x, y)
+        terms = _row_terms(x, y, disparity) * SWAY[:, None]
+        weighted = terms * weights / error**2
+        motion = _likeliest(weighted @ terms.T, weighted @ -down)
+        residual, found = motion @ terms + down, found._replace(motion=motion * SWAY)
+    if error > MAX_ERROR / focal:
         return aligned
     places = np.c_[x, y, np.ones_like(x)] * weights[:, None]
     return found._replace(plane=np.linalg.lstsq(places, disparity * weights, rcond=None)[0])

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_depth.faces import fill_faces
+from lbf_depth.refine import refine
 
 SIZE = (256, 192)  # px: the paper's
 
@@ -20,46 +22,49 @@ class Backend(Protocol):
 
 
 class OpenCvBackend:
-    """Semi-global block matching. It needs no weights, and leaves holes where it is unsure."""
+    """Semi-global block matching, refined. It needs no weights, and leaves holes if unsure."""
 
     size = SIZE
     encoding = "mono8"
-    RANGE = 48  # px searched, at that size: as near as 0.085 m
-    BLOCK = 5  # px
-    STRIPED = 6.0  # times more contrast down a block than across it
+    RANGE = 48  # px at that size, beyond which a point is too near: 0.085 m
+    BLOCK = 3  # px, at half the size
 
     def __init__(self, size: tuple[int, int] = SIZE) -> None:
-        self.size, self._range = size, 16 * math.ceil(self.RANGE * size[0] / SIZE[0] / 16)
+        self.size, self._range = size, self.RANGE * size[0] / SIZE[0]
+        self._searched = 16 * math.ceil(self._range / 2 / 16)
         cv2.setNumThreads(1)  # at this size a pool only takes CPU from the control loop
         self._matcher = cv2.StereoSGBM.create(
-            numDisparities=self._range,
+            numDisparities=self._searched,
             blockSize=self.BLOCK,
             P1=4 * self.BLOCK**2,
             P2=32 * self.BLOCK**2,
             disp12MaxDiff=1,
             preFilterCap=31,
             uniquenessRatio=15,
-            speckleWindowSize=60,
+            speckleWindowSize=15,
             speckleRange=1,
             mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
         )
 
     def disparity(self, left: Array, right: Array) -> Array:
-        # OpenCV skips the columns of its range, a fifth of the view, so give it padding to skip.
-        padded = [
-            cv2.copyMakeBorder(image, 0, 0, self._range, 0, cv2.BORDER_REPLICATE)
-            for image in (left, right)
-        ]
-        sixteenths = self._matcher.compute(padded[0], padded[1])[:, self._range :]
-        disparity: Array = sixteenths.astype(np.float32) / 16
+        coarse = self._coarse(left, right)
+        left, right = left.astype(np.float32), right.astype(np.float32)
+        disparity, gain = refine(left, right, coarse)
+        fill_faces(left, gain * right, disparity)
         disparity[disparity >= self._range - 1] = np.inf
-        disparity[(sixteenths < 0) | self._striped(left)] = np.nan
         return disparity
 
-    def _striped(self, image: Array) -> Array:
-        """Blocks on a level edge, such as the foot of a wall, match well at any disparity."""
-        across, down = (
-            cv2.blur(cv2.convertScaleAbs(gradient, alpha=0.5), (2 * self.BLOCK + 1, self.BLOCK))
-            for gradient in cv2.spatialGradient(image)
+    def _coarse(self, left: Array, right: Array) -> Array:
+        """At half the size it takes a third of the time, and once refined it is as good."""
+        halves = (
+            cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            for image in (left, right)
         )
-        return np.asarray(down > self.STRIPED * across)
+        # OpenCV skips the columns of its range, a quarter of the view, so give it padding to skip.
+        first, second = (
+            cv2.copyMakeBorder(half, 0, 0, self._searched, 0, cv2.BORDER_REPLICATE)
+            for half in halves
+        )
+        sixteenths = self._matcher.compute(first, second)[:, self._searched :]
+        disparity = np.where(sixteenths < 0, np.nan, sixteenths / 8).astype(np.float32)
+        return cv2.resize(disparity, self.size, interpolation=cv2.INTER_NEAREST)

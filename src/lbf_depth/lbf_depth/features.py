@@ -7,8 +7,8 @@ import numpy as np
 
 from lbf_common.arrays import Array
 
-CORNERS = 120  # at most
-ACROSS = 20  # corners that fit along a row, which sets how far apart they are
+CORNERS = 130  # at most
+ACROSS = 28  # corners that fit along a row, which sets how far apart they are
 WINDOW = 12  # px; OpenCV is quickest at multiples of 4
 LEVELS = 3  # of the pyramid above the image: shifts of 40 px are found
 MIN_CORNER = 3e-4  # OpenCV's smaller eigenvalue

@@ -11,14 +11,15 @@ from lbf_depth.calibration import Calibration
 from lbf_depth.features import follow
 from lbf_depth.stereo import Depth
 
-MIN_POINTS = 10  # that agree
+MIN_POINTS = 6  # that agree
 MIN_SHARE = 0.5  # of those that were followed
 POINT_ERROR = 0.25  # px
 ROUNDS = (40, 16, 6, 3, 2, 2)  # times that, beyond which a point counts for little
 THUMBNAIL = (64, 48)  # px
 MIN_PEAK = 0.2  # of the phase correlation between thumbnails
-SCALE_GAIN = 0.2  # the share of a frame's own scale that is believed
-SCALE_RANGE = 1.5  # m; further points say little about it
+OWN_SHARE = 0.2  # of a frame's difference from the one before, which is believed
+NEARNESS_ERROR = 0.04  # 1/m, of one point
+STRAIN = np.array([0.05, 0.04])  # what to expect of that difference: in scale, and in offset (1/m)
 
 
 class Motion(NamedTuple):
@@ -61,17 +62,34 @@ class VisualOdometry:
         if not (solved := _solve(before, nearness[good], after, POINT_ERROR / focal)):
             return depth, None
         motion, nearness, agree = solved
-        near = agree & (nearness > 1 / SCALE_RANGE)
-        ratios = _at(depth.image, found[good][near]) * nearness[near]
-        if (usable := np.isfinite(ratios)).sum() >= MIN_POINTS:
-            scale = float(np.median(ratios[usable])) ** (SCALE_GAIN - 1)
-            self._last = depth._replace(image=depth.image * scale)
+        measured = 1 / _at(depth.image, found[good])
+        if (usable := agree & np.isfinite(measured)).sum() >= MIN_POINTS:
+            scale, offset = (1 - OWN_SHARE) * _strain(nearness[usable], measured[usable])
+            self._last = depth._replace(image=_restored(depth.image, scale, offset))
         return self._last, motion.in_axes(self._camera.rotation)
 
 
 def _at(depth: Array, points: Array) -> Array:
     x, y = np.rint(points).astype(int).T
     return np.where(depth[y, x] > 0, depth[y, x], np.nan)
+
+
+def _strain(expected: Array, measured: Array) -> Array:
+    """The scale and offset that take one set of inverse depths to the other, by a robust fit."""
+    terms, off = np.array([expected, np.ones_like(expected)]), measured - expected
+    residual = off - np.sort(off)[len(off) // 2]
+    for reach in (4, 2, 2):
+        weighted = terms / (1 + (residual / (reach * NEARNESS_ERROR)) ** 2) ** 2
+        prior = np.diag(NEARNESS_ERROR / STRAIN) ** 2
+        strain = np.linalg.solve(weighted @ terms.T + prior, weighted @ off)
+        residual = off - strain @ terms
+    return np.asarray(strain)
+
+
+def _restored(depth: Array, scale: float, offset: float) -> Array:
+    with np.errstate(divide="ignore"):
+        restored = np.float32(1 + scale) / np.maximum(1 / depth - np.float32(offset), 0)
+    return np.where(np.isfinite(depth), restored, depth)
 
 
 def _shift(first: Array, second: Array) -> Array:

@@ -13,9 +13,12 @@ from lbf_depth.features import View, view_of
 from lbf_depth.rectify import Rectifier
 
 MIN_DISPARITY = 0.5  # px; less is too far to measure
-MIN_CONTRAST = 1.0  # grey levels between neighbouring patches; sensor noise alone gives 0.5
 PATCH = 4  # px
-MIN_MATCHED = 0.35  # share of the pixels; unrelated images match by chance in a quarter
+MIN_CONTRAST = 2.0  # grey levels between neighbouring patches; sensor noise alone gives 0.5
+BLIND = 0.1  # times the other eye's share of textured patches
+MIN_MATCHED = 0.25  # times that share; unrelated images match by chance in a few per cent
+MIN_SHARE = 0.01  # of the image
+DECISIVE = 0.2  # share of the image that must match to settle the order of the cameras
 CLEARLY_MORE = 1.5  # times as many matches in one order of the cameras as in the other
 
 
@@ -47,8 +50,9 @@ class Stereo:
                 found, wanted = ("{}x{}".format(*s) for s in (image.shape[1::-1], eye.size))
                 return no_depth(size, f"the {side} image is {found} but calibrated at {wanted}")
         pair = self._rectify(left, right)
-        for side, image in zip(("left", "right"), pair, strict=True):
-            if _contrast(image) < MIN_CONTRAST:
+        textured = [_textured(image) for image in pair]
+        for side, share in zip(("left", "right"), textured, strict=True):
+            if share < max(MIN_SHARE, BLIND * max(textured)):
                 return no_depth(size, f"the {side} image is dark or featureless")
         view = view_of(pair[0])
         skew = misalignment(view, pair[1], self.camera.matrix)
@@ -56,7 +60,7 @@ class Stereo:
         matched = _matched(disparity)
         if self._swapped(left, right):
             return no_depth(size, "the left and right cameras are swapped")
-        if matched < MIN_MATCHED:
+        if matched < MIN_MATCHED * min(textured):
             return no_depth(size, f"stereo matched only {matched:.0%} of the image")
         return Depth(self.metres(disparity), view=view)
 
@@ -71,8 +75,8 @@ class Stereo:
             left, right = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (left, right))
         matcher, orders = OpenCvBackend(self.camera.size), ((left, right), (right, left))
         matched, crossed = (_matched(matcher.disparity(*self._rectify(*pair))) for pair in orders)
-        self._order_known = matched > max(CLEARLY_MORE * crossed, MIN_MATCHED)
-        return crossed > max(CLEARLY_MORE * matched, MIN_MATCHED)
+        self._order_known = matched > max(CLEARLY_MORE * crossed, DECISIVE)
+        return crossed > max(CLEARLY_MORE * matched, DECISIVE)
 
     def metres(self, disparity: Array) -> Array:
         depth: Array = (self.scale / np.maximum(disparity, MIN_DISPARITY)).astype(np.float32)
@@ -88,7 +92,9 @@ def _matched(disparity: Array) -> float:
     return np.count_nonzero(np.isfinite(disparity) & (disparity >= MIN_DISPARITY)) / disparity.size
 
 
-def _contrast(image: Array) -> float:
-    """The typical step in brightness along a row, beyond any even shading."""
+def _textured(image: Array) -> float:
+    """The share of patches with a step in brightness along the row, beyond any even shading."""
     patches = cv2.resize(image, None, fx=1 / PATCH, fy=1 / PATCH, interpolation=cv2.INTER_AREA)
-    return float(np.abs(np.diff(patches.astype(np.float32), n=2, axis=1)).mean() / 2)
+    return float(
+        np.mean(np.abs(np.diff(patches.astype(np.float32), n=2, axis=1)) > 2 * MIN_CONTRAST)
+    )
