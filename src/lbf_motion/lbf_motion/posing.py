@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
-from lbf_description.robot import mirror_joints, other_side
+from lbf_description.robot import JOINTS, SIDES, mirror_joints, other_side
 from lbf_motion.ik import Goal, Solver
 from lbf_skills.keyframes import Keyframe, Limb, Point
 from lbf_skills.poses import attitude_of, with_angles
@@ -18,6 +18,8 @@ from lbf_skills.skill import Skill
 MAX_MISS = 0.02  # m between a limb and its place; repair makes up for less
 UPRIGHT = 0.05  # degrees of pitch within which yaw and roll are one angle
 RECALL_DECIMALS = 4  # poses that agree this far lead to the same one
+BENT_KNEE = 0.3  # rad; from a straight one, IK cannot find that bending it shortens the leg
+KNEES = {f"{side}_foot": 7 + JOINTS.index(f"{side}_knee") for side in SIDES}  # places in qpos
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,9 @@ class Poser:
             axes = np.array([0.02 if value is None else 1.0 for value in _xyz(torso)])
             axes[1] += 3.0 * (keyframe.balance.y is None)  # or IK escapes a tight pose sideways
             centre = _filled(_xyz(keyframe.balance), np.full(3, np.nan))
-            qpos = solver.solve(Goal(qpos, axes, targets, loose, centre), qpos, iterations=80)
+            guess, knees = qpos.copy(), [KNEES[name] for name in limbs if name in KNEES]
+            guess[knees] = np.maximum(guess[knees], BENT_KNEE)
+            qpos = solver.solve(Goal(qpos, axes, targets, loose, centre), guess, iterations=80)
             reached = solver.limbs(qpos)
             for name, target in targets.items():
                 gap = np.linalg.norm(reached[name].translation() - target.translation())

@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 
 from lbf_common.errors import InputError
 from lbf_common.files import write_atomic
+from lbf_motion.feedforward import feed_forward
 from lbf_motion.interpolation import interpolate
 from lbf_motion.repair import repair
 from lbf_motion.staging import stage
@@ -33,6 +34,7 @@ def prepare(
 ) -> Motion:
     """Repair it, unless that has been done. Once learning has begun, the skill may not change."""
     resolved = skill.model_dump(mode="json", exclude=FREE)
+    resolved["repair"] = skill.training.repair
     if skill.terrain and skill.terrain.mesh:
         resolved["shape"] = hashlib.sha256(repr(stage(skill)).encode()).hexdigest()
     config, path = folder / "skill.json", folder / "motion.npz"
@@ -47,7 +49,9 @@ def prepare(
     if (folder / CHECKPOINT).exists():
         raise InputError(f"{folder}: holds a run of other keyframes; use another --out")
     motion = interpolate(skill)
-    if not skill.gait:  # a gait is steered, so it has no one path to repair
+    if not skill.gait and skill.training.repair == "feedforward":
+        motion = feed_forward(motion, skill, seed)
+    elif not skill.gait:  # a gait is steered, so it has no one path to repair
         motion = repair(motion, stage(skill), skill.head_force, seed, report, cores)
     config.unlink(missing_ok=True)
     motion.save(path)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_description.robot import TICK
+from lbf_description.robot import GROUPS, JOINTS, TICK
 from lbf_motion.ik import Solver
-from lbf_motion.posing import Poser
+from lbf_motion.posing import Posed, Poser
 from lbf_motion.staging import as_drawn, ranges
 from lbf_skills.keyframes import Keyframe
 from lbf_skills.sizing import Measurement, Sizing
@@ -51,8 +51,11 @@ def sizing(skill: Skill) -> Sizing:
     )
     poser = Poser(skill, Solver())
 
+    like = poser.pose_all(skill.keyframes)
+
     def poses(obstacle: Measurement) -> Array:
-        qpos = np.array([pose.qpos for pose in poser.pose_all(resized(skill, obstacle))])
+        keyframes = list(map(_bent_like, resized(skill, obstacle), like))
+        qpos = np.array([pose.qpos for pose in poser.pose_all(keyframes)])
         qpos[:, 3:7] *= np.sign(qpos[:, 3:4] + 1e-9)  # q and -q are one attitude
         return qpos
 
@@ -64,3 +67,13 @@ def sizing(skill: Skill) -> Sizing:
         ticks=[round(keyframe.time / TICK) for keyframe in skill.keyframes],
         changes=(np.round(sized - poses(drawn), DECIMALS) + 0.0).tolist(),
     )
+
+
+def _bent_like(keyframe: Keyframe, drawn: Posed) -> Keyframe:
+    """IK begins from the drawn pose: a blend of two elbows that bend opposite ways is no pose."""
+    angles, joints = dict(zip(JOINTS, drawn.qpos[7:].tolist(), strict=True)), dict(keyframe.joints)
+    for limb in keyframe.limbs():
+        side, part = limb.split("_")
+        group = JOINTS[GROUPS["arm" if part == "hand" else "leg"]]
+        joints |= {joint: angles[joint] for joint in group if joint.startswith(side)}
+    return keyframe.model_copy(update={"joints": joints})

@@ -120,6 +120,7 @@ class Turn(Section):
 class Training(Section):
     steps: int = Field(default=4_000_000, gt=0)
     polish: int = Field(default=0, ge=0)  # of those, the last, on the bridge's slower physics
+    repair: Literal["search", "feedforward"] = "search"  # how a one-shot motion meets physics
     residual: list[JointGroup] = ["waist", "leg", "arm"]  # joints it corrects
     rewards: dict[str, float] = {}  # weights, where they differ from the defaults
     randomise: bool = True  # false only to measure what randomisation is worth

@@ -124,6 +124,7 @@ class Randomisation(Section):
 class Observations(Section):
     actor: Annotated[list[str], Field(min_length=1), _list_of(terms.actor_term)]
     privileged: Annotated[list[str], Field(min_length=1), _list_of(terms.privileged_term)]
+    phase_bumps: Annotated[int, Field(ge=2, le=256)] | None = None  # None: the usual for its kind
 
 
 class Actions(Section):

@@ -9,6 +9,7 @@ from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_sim.referee import HEAD_FORCE
 from lbf_skills.landing import LandingSense
+from lbf_skills.sensed import turn
 from lbf_training.rollout import Network, Rollout
 from lbf_training.states import States
 from lbf_training.terms.commands import CROSSING_SLACK, CrossingSampler
@@ -101,6 +102,8 @@ def _in_place(rollout: Rollout) -> Array:
     ends = np.array(
         [spec.end_pose(obstacle)[:2] for obstacle in rollout.obstacles.tolist() or [None]]
     )
+    if spec.sizing:  # it is asked to cross square to the edge
+        ends = turn(ends, rollout.obstacles[:, 3])
     astray = np.linalg.norm(fleet.qpos[:, :2] - spec.reference.positions[0][:2] - ends, axis=1)
     askew = np.abs(controller.heading_error(rollout.truth.attitude))
     return np.asarray((astray < ASTRAY) & (askew < ASKEW))

@@ -18,11 +18,13 @@ class Task:
     def __init__(self, catalogue: Catalogue, name: str, config: TaskConfig, motion: Motion) -> None:
         self.catalogue, self.name, self.config, self.motion = catalogue, name, config, motion
         actions = config.actions
-        spec = policy_spec(name, catalogue[name], motion).model_copy(
+        spec = policy_spec(name, catalogue[name], motion)
+        spec = spec.model_copy(
             update={
                 "residual_joints": [j for group in actions.joints for j in JOINTS[GROUPS[group]]],
                 "action_scale": actions.scale,
                 "action_filter": actions.filter,
+                "phase_bumps": config.observations.phase_bumps or spec.phase_bumps,
             }
         )
         skill = catalogue[name]
