@@ -1,7 +1,7 @@
 """Commands that make up for the servos' sag and lag, by iterative learning control.
 
 The motion is replayed on obstacles of many sizes, and what the joints fall short by is added to the
-commands. Unlike repair's search, this cannot mend balance, but it takes seconds and favours no size.
+commands. Unlike repair's search, this cannot mend balance, but it is quick and favours no size.
 """
 
 from dataclasses import replace

@@ -4,11 +4,17 @@ version: 1
 kind: terrain
 start: standing
 end: standing
-entry: {edge: near, distance: [0.052, 0.078], offset: 0.06, angle_deg: 5, height: [0.085, 0.145],
-        gaze: [0.0, 0.9]}
+entry: {edge: near, distance: [0.048, 0.086], offset: 0.06, angle_deg: 6, height: [0.05, 0.145],
+        length: [0.02, 0.06], gaze: [0.0, 0.9]}
 terrain: {type: wall, height: 0.14}
 # Bent over, the 2xc's hips creep at their torque limit, which only the finer physics shows.
-training: {steps: 8_000_000, polish: 1_000_000, rewards: {impact: 4.0}}
+training:
+  steps: 8_000_000
+  polish: 1_000_000
+  rewards: {impact: 4.0}
+  set:
+    observations.actor.obstacle: true
+    randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
 
 keyframes:
   - {time: 0.0, pose: standing}
@@ -30,12 +36,16 @@ keyframes:
     balance: {x: 0.012}
     feet: {}
     joints: {neck_pitch: -0.55, shoulder_pitch: -2.55, elbow_roll: 0.75, wrist_pitch: 0.3}
+    ties: {height: {joints.shoulder_pitch: -1.5}}
   - time: 2.3
     name: hands_down
     torso: {x: 0.025, z: 0.195, pitch_deg: 93}
     feet: {}
     hands: {x: 0.21, y: 0.1, z: 0.0, pitch_deg: 0}
     joints: {shoulder_pitch: -2.4, elbow_roll: 0.6, wrist_pitch: 0.1}
+    ties:
+      length: {hands.x: 0.6, torso.x: 0.55}
+      distance: {hands.x: 0.7, torso.x: 0.65}
   - {time: 2.65, torso: {x: 0.085, y: 0.035, z: 0.21, pitch_deg: 94}, feet: {}, hands: {}}
   - {time: 2.9, torso: {x: 0.105, z: 0.21}, feet: {}, left_hand: {}, right_hand: {x: 0.265, z: 0.04}}
   - time: 3.15
@@ -80,6 +90,9 @@ keyframes:
     right_foot: {}
     left_foot: {x: 0.205, y: 0.055, z: 0.0, pitch_deg: 0}
     joints: {left_hip_roll: 0.2, left_knee: 0.9}
+    ties:
+      length: {feet.x: 0.7, balance.x: 0.7}
+      distance: {feet.x: 0.8, balance.x: 0.8}
   - {time: 5.9, torso: {x: 0.225, y: 0.025, z: 0.21}, hands: {}, left_foot: {}, joints: {right_hip_pitch: -0.55, right_hip_roll: 0.1, right_knee: 0.1}}
   - time: 6.3
     name: right_leg_back
@@ -107,7 +120,12 @@ keyframes:
     right_foot: {x: 0.21, y: -0.04, z: 0.0, pitch_deg: 0}
     joints: {right_hip_roll: 0.0, right_knee: 0.9}
   # A step with each limb makes room to squat, since the hips cannot raise a level trunk.
-  - {time: 7.8, torso: {x: 0.265, y: 0.01, z: 0.19}, feet: {}, left_hand: {}, right_hand: {x: 0.37, z: 0.025}}
+  - time: 7.8
+    torso: {x: 0.265, y: 0.01, z: 0.19}
+    feet: {}
+    left_hand: {}
+    right_hand: {x: 0.37, z: 0.025}
+    ties: {length: {hands.x: 0.7, torso.x: 0.7}, distance: {hands.x: 0.8, torso.x: 0.8}}
   - {time: 8.0, torso: {x: 0.28, y: 0.0, z: 0.185, pitch_deg: 83}, feet: {}, left_hand: {}, right_hand: {x: 0.41, z: 0.0}}
   - {time: 8.2, torso: {x: 0.29, y: -0.01, z: 0.185}, right_foot: {}, right_hand: {}, left_hand: {x: 0.37, z: 0.025}, left_foot: {x: 0.215, y: 0.045, z: 0.022}}
   - {time: 8.4, torso: {x: 0.305, y: 0.0, z: 0.178, pitch_deg: 80}, right_foot: {}, right_hand: {}, left_hand: {x: 0.41, z: 0.0}, left_foot: {x: 0.24, y: 0.04, z: 0.0}}

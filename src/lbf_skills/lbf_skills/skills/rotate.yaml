@@ -4,7 +4,8 @@ version: 1
 kind: terrain
 start: crawling
 end: crawling
-entry: {edge: far, distance: [0.2, 0.24], angle_deg: 6, height: [0.08, 0.135], gaze: [0.0, -0.2]}
+entry: {edge: far, distance: [0.195, 0.25], angle_deg: 6, height: [0.06, 0.18],
+        length: [0.37, 100], gaze: [0.0, -0.2]}
 terrain: {type: platform, height: 0.11}
 turn: {gait: crawl, angle_deg: 180, cycles: 6, pivot: 0.042}
 then: descend_platform
