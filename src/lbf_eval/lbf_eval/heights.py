@@ -40,10 +40,10 @@ def score_heights(policies: Sequence[str | Path], setup: Setup) -> list[HeightCu
     catalogue, planned = load_catalogue(setup.skills), []
     for path in map(Path, policies):
         name = Policy(path, load_robot()).spec.skill
-        staged = catalogue[catalogue.staged_by(name)]
-        if not (staged.terrain and staged.entry and staged.entry.height):
+        skill = catalogue[name]
+        if not (skill.terrain and skill.entry and skill.entry.height):
             raise InputError(f"{name} has no `terrain` with a range of heights to vary")
-        low, high = staged.entry.height
+        low, high = skill.entry.height
         heights = sorted({max(LOWEST, round(low + s * (high - low), 3)) for s in SHARES})
         planned.append((name, path, (low, high), heights))
     cases = [Case(path, height) for _, path, _, heights in planned for height in heights]
@@ -63,7 +63,7 @@ def draw_curves(curves: Sequence[HeightCurve]) -> bytes:
     names = [curve.name for curve in curves]
     for panel, curve in zip(panels, curves, strict=True):
         panel.axvspan(*(100 * h for h in curve.trained), color="0.9", label="trained on")
-        tried = {100 * height: score for height, score in curve.scores.items() if score.passed}
+        tried = {100 * height: score for height, score in curve.scores.items()}
         for label, style, rates in (
             ("policy", "o-", [score.success for score in tried.values()]),
             ("replay", "x--", [score.replay for score in tried.values()]),

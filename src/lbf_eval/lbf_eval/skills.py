@@ -18,7 +18,7 @@ from lbf_skills.catalogue import load_catalogue
 from lbf_skills.policy_file import Policy
 from lbf_training import evaluation
 from lbf_training.defaults import trial_config
-from lbf_training.starts import NeverReachedError, set_up
+from lbf_training.starts import set_up
 from lbf_training.terms import scripts
 
 BATCH = 20  # trials that run as one job
@@ -43,15 +43,15 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class SkillScore:
-    """The figures are None where there were no trials, and the errors unless it is a gait."""
+    """The errors are None unless it is a gait."""
 
     name: str
     case: Case
     training_steps: int
     passed: Sequence[bool]  # for each trial
     replay: Rate  # of the motion with no network
-    peak_force: float | None  # N on the whole robot; the median
-    seconds_at_limit: float | None  # the median
+    peak_force: float  # N on the whole robot; the median
+    seconds_at_limit: float  # the median
     speed_error: float | None  # m/s; the mean
     turn_error: float | None  # rad/s
 
@@ -104,7 +104,7 @@ def compare(scores: Sequence[SkillScore]) -> list[Comparison]:
     """Each policy against the first of the same skill. All must come from one Setup."""
     firsts: dict[tuple[str, float | None], SkillScore] = {}
     pairs = [Comparison(firsts.setdefault((s.name, s.case.height), s), s) for s in scores]
-    return [pair for pair in pairs if pair.first is not pair.second and pair.first.passed]
+    return [pair for pair in pairs if pair.first is not pair.second]
 
 
 def score_cases(cases: Sequence[Case], setup: Setup) -> list[SkillScore]:
@@ -135,15 +135,15 @@ def score_cases(cases: Sequence[Case], setup: Setup) -> list[SkillScore]:
     for case in cases:
         spec, batches = specs[case.policy], [next(results) for _ in firsts]
         columns = {key: [value for own in batches for value in own[key]] for key in batches[0]}
-        tried, gait = bool(columns["success"]), bool(columns["success"] and spec.speeds)
+        gait = bool(spec.speeds)
         score = SkillScore(
             name=spec.skill,
             case=case,
             training_steps=spec.training_steps,
             passed=columns["success"],
             replay=Rate.of(columns["replay_success"]),
-            peak_force=round(median(columns["peak_force"]), 1) if tried else None,
-            seconds_at_limit=round(median(columns["seconds_at_limit"]), 2) if tried else None,
+            peak_force=round(median(columns["peak_force"]), 1),
+            seconds_at_limit=round(median(columns["seconds_at_limit"]), 2),
             speed_error=round(mean(columns["speed_error"]), 3) if gait else None,
             turn_error=round(mean(columns["turn_error"]), 3) if gait else None,
         )
@@ -156,16 +156,9 @@ def trial(job: Job) -> Columns:
     # Four words of entropy, where training has two, so that no seed can repeat a training draw.
     rng, spec = np.random.default_rng([*job["seed"], 1]), policy.spec
     if job["height"]:
-        staged = catalogue.staged_by(spec.skill)
-        catalogue[staged] = at_height(catalogue[staged], job["height"])
-    own = {"terrain": "obstacle"} if job["height"] else {}  # not the ground that a gait claims
-    config = trial_config(catalogue[spec.skill], own | job["overrides"])
-    try:
-        rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, True, 1, config)
-    except NeverReachedError:
-        if not job["height"]:
-            raise
-        return {name: [] for name in (*evaluation.Trials.__annotations__, "replay_success")}
+        catalogue[spec.skill] = at_height(catalogue[spec.skill], job["height"])
+    config = trial_config(catalogue[spec.skill], job["overrides"])
+    rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, True, 1, config)
     trained, replayed = (evaluation.run_trials(rollout, starts, net) for net in (policy, None))
     columns = {**asdict(trained), "replay_success": replayed.success}
     return {name: values.tolist() for name, values in columns.items()}

@@ -46,7 +46,7 @@ class Repertoire:
         self.gaits = {
             name: self._locomotion(name, skill)
             for name, skill in catalogue.items()
-            if skill.gait and (skill.kind == "gait" or (skill.kind == "terrain" and skill.entry))
+            if skill.kind == "gait"
         }
         if not (upright := self.gaits_of(UPRIGHT)):
             raise InputError(f"the planner needs a gait whose pose is {UPRIGHT}; enable `walk`")
@@ -54,8 +54,7 @@ class Repertoire:
         self.moves = [
             self._move(name)
             for name, skill in catalogue.items()
-            if not skill.gait
-            and (skill.kind == "transition" or (skill.kind == "terrain" and skill.entry))
+            if skill.kind == "transition" or (skill.kind == "terrain" and skill.entry)
         ]
         climbs = [move.entry.height for move in self.moves if move.entry and move.entry.height]
         grounds = [gait.ground for gait in self.gaits.values()]
@@ -75,8 +74,6 @@ class Repertoire:
             "clearance": sweep.height + HEADROOM,
             "width": 2 * (sweep.half_width + ELBOW_ROOM),
         }
-        if skill.entry and skill.entry.height:  # a gait that was made for one kind of stairs
-            implied["edge"] = skill.entry.height[1]
         ground = Ground(**implied | given.model_dump(exclude_unset=True))
         return Locomotion(name, skill.start, skill.gait, ground, sweep, skill.keyframes[-1].time)
 
@@ -85,7 +82,7 @@ class Repertoire:
         first = last = self.catalogue[name]
         names, sweep = [name], self._sweeps[name]
         while last.then and last.then not in names:
-            if (following := self.catalogue[last.then]).kind != "terrain" or following.gait:
+            if (following := self.catalogue[last.then]).kind != "terrain":
                 break
             names, sweep = [*names, last.then], sweep.then(self._sweeps[last.then])
             last = following

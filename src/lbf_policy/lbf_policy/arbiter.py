@@ -73,7 +73,7 @@ class Arbiter:
             and not (advice.autonomous or name in advice.fitting)
         ):
             return f"there is no room for {name} here; move the robot, {BLIND}"
-        if skill.kind != "terrain" or not skill.entry or skill.gait:
+        if skill.kind != "terrain" or not skill.entry:
             return ""
         if not fresh:
             problem = "the planner is not there to check it"

@@ -7,7 +7,6 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.kinematics import Kinematics
 from lbf_description.robot import EFFECTORS, LINKS, Robot
-from lbf_skills.landing import rise
 
 CONTACT_BAND = 0.002  # m; a corner this much above the lowest counts 1/e as much
 
@@ -49,7 +48,8 @@ class LegOdometry:
             weights = np.exp((height.min() - height) / CONTACT_BAND)
             moved = weights @ (self._previous - corners) / weights.sum()
         self._previous = corners
-        return Step(moved, -float(corners[:, 2].min()), float(rise(_soles(corners).mean(axis=1))))
+        feet, hands = _soles(corners[:, 2]).mean(axis=1).reshape(2, 2).min(axis=1).tolist()
+        return Step(moved, -float(corners[:, 2].min()), hands - feet)
 
 
 def _soles(per_corner: Array) -> Array:

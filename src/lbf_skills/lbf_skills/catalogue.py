@@ -81,8 +81,6 @@ class Catalogue(dict[str, Skill]):
                     f"terrain: {shaped.type!r} is drawn for a height of {shaped.height}"
                 )
             skill = skill.model_copy(update={"terrain": shaped})
-        if skill.begins_midway and not any(self[other].entry for other in self.before(name)):
-            raise ValueError("give an `entry`, or follow a skill that has one")
         self[name] = skill
 
     def policy_path(self, name: str) -> Path:
@@ -110,16 +108,11 @@ class Catalogue(dict[str, Skill]):
         """The skills that `name` always follows."""
         return [other for other, skill in self.items() if skill.then == name]
 
-    def staged_by(self, name: str) -> str:
-        """The skill whose `entry` says where the obstacle of this one stands."""
-        earlier = (other for other in self.before(name) if self[other].entry)
-        return next(earlier) if self[name].begins_midway else name
-
     def first_step(self, name: str, pose: str) -> str | None:
         """The skill itself; or for an obstacle ahead, the one from `pose` to its start."""
         skill = self[name]
         if skill.start == pose:
-            return None if skill.begins_midway else name
+            return name
         step = self.starting_in(pose, "transition")
         ahead = skill.kind == "terrain" and skill.entry and skill.entry.edge == "near"
         return step if step and ahead and self[step].end == skill.start else None

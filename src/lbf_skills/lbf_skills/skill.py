@@ -6,9 +6,9 @@ from pydantic import AfterValidator, Field, model_validator
 
 from lbf_common.files import Section
 from lbf_skills.keyframes import Interpolation, Keyframes
-from lbf_skills.landing import Landing
 from lbf_skills.poses import Pose, Poses, load_poses
 
+STOP_DISTANCE = 0.3  # m, for a stair gait whose file is from before it needed one
 MAX_PIECES = 64  # of one obstacle
 MAX_TIED_RANGE = 0.3  # m; about the reach of a limb
 
@@ -53,7 +53,6 @@ class Gait(Section):
     gaze: tuple[float, float]  # rad: neck yaw and pitch that show the way ahead
     gaze_overhead: tuple[float, float] | None = None  # and that show what it is under
     stop_distance: float | None = Field(None, gt=0)  # m from the torso to anything in the way
-    until: Landing | None = None  # where a gait that crosses an obstacle ends
 
 
 class Entry(Section):
@@ -156,26 +155,34 @@ class Skill(Section):
         """Its motion changes with the obstacle."""
         return any(keyframe.ties for keyframe in self.keyframes)
 
-    @property
-    def begins_midway(self) -> bool:
-        """It takes over on an obstacle, wherever the skill before it stops."""
-        return bool(self.terrain and not self.entry)
+    @model_validator(mode="before")
+    @classmethod
+    def _without_until(cls, data: Any) -> Any:
+        """A stair gait used to run `until` it felt the end. The planner's map now says where."""
+        gait = data.get("gait") if isinstance(data, dict) else None
+        if not (isinstance(gait, dict) and gait.get("until")):
+            return data
+        gait = {"stop_distance": STOP_DISTANCE} | {k: v for k, v in gait.items() if k != "until"}
+        entry = Entry.model_validate(data["entry"]) if data.get("entry") else None
+        if entry and entry.height:
+            gait.setdefault("ground", {"edge": entry.height[1], "askew_deg": entry.angle_deg or 1})
+        kept = {key: v for key, v in data.items() if key not in ("entry", "terrain", "then")}
+        return kept | {"kind": "gait" if entry else "manual", "gait": gait}
 
     @model_validator(mode="after")
     def _consistent(self) -> "Skill":
         if bool(self.keyframes) == bool(self.turn):
             raise ValueError("give either `keyframes` or `turn`")
-        free = bool(self.gait and not self.gait.until)
-        if free != (self.kind == "gait") and not (free and self.kind == "manual"):
-            raise ValueError("a `gait` section with no `until` goes with `kind: gait` or `manual`")
-        if self.gait and not (self.terrain if self.gait.until else self.gait.stop_distance):
-            raise ValueError("a gait needs a `stop_distance`, or else `until` and a `terrain`")
+        if self.kind != "manual" and bool(self.gait) != (self.kind == "gait"):
+            raise ValueError("a `gait` section goes with `kind: gait` or `manual`")
+        if self.gait and not self.gait.stop_distance:
+            raise ValueError("a gait needs a `stop_distance`")
         if self.gait and self.start != self.end:
             raise ValueError("a gait must start and end in the same pose")
-        if self.terrain and not (self.entry or self.gait):
+        if self.terrain and not self.entry:
             raise ValueError("`terrain` needs an `entry`, which says where it stands")
-        if self.terrain and self.terrain.has_shape and self.gait:
-            raise ValueError("a gait with `until` feels its way over stairs only; use keyframes")
+        if self.terrain and self.gait:
+            raise ValueError("a gait has a `ground`, and no `terrain`")
         if self.tied and (self.gait or not self.terrain):
             raise ValueError("`ties` are for a one-shot skill with a `terrain`")
         for measure in (measure for keyframe in self.keyframes for measure in keyframe.ties):

@@ -83,3 +83,27 @@ def test_a_mistake_is_named_with_its_file(tmp_path, keys, cause):
     write(tmp_path, "mine.yaml", entry=ENTRY, **keys)
     with pytest.raises(InputError, match=rf"mine\.yaml: .*{cause}"):
         load_catalogue(tmp_path)
+
+
+STAIR_GAIT = """
+version: 1
+kind: terrain
+start: crawling
+end: crawling
+gait:
+  speeds: {forward: [0.0, 0.14], sideways: 0.03, turn: 0.3}
+  cruise: 0.12
+  gaze: [0.0, -0.55]
+  until: %s
+terrain: {type: stairs, height: 0.04}
+keyframes: [{time: 0, pose: crawling}, {time: 1.6, pose: crawling}]
+"""
+
+
+def test_stair_gaits_of_the_first_release_load_as_plain_gaits(tmp_path):
+    entry = "entry: {edge: near, distance: [0.25, 0.36], angle_deg: 7, height: [0.028, 0.052]}"
+    (tmp_path / "up.yaml").write_text(STAIR_GAIT % "crest" + entry + "\nthen: descend_stairs")
+    (tmp_path / "descend_stairs.yaml").write_text(STAIR_GAIT % "floor")
+    up, down = (load_catalogue(tmp_path)[name] for name in ("up", "descend_stairs"))
+    assert (up.kind, up.gait.ground.edge, up.gait.ground.askew_deg) == ("gait", 0.052, 7)
+    assert (down.kind, down.gait.cruise, len(down.keyframes)) == ("manual", 0.12, 2)

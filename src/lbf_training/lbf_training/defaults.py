@@ -64,25 +64,20 @@ GAIT: Overrides = {
         "fidget": 2.0,
     },
 }
-CROSSING: Overrides = {
-    "tracking": "cycle_on_terrain",
-    "resets.ticks": 1000,
-    "commands": "crossing",
-    "observations.privileged": [
-        *_TRUE_STATE,
-        *["sole_clearances", "contact_forces", "height_error", "speed_error"],
-        *["ground_profile", "ground_near_soles"],
-    ],
-    "rewards": {"clearance": 1.5, "limb_height": 1.0, "body_velocity": 1.0, "stray_contact": 0.3},
-}
 # For a gait whose file has a `ground`. It is scored on that, however it trains.
 CLAIMED: Overrides = {"terrain": "claimed", "commands": {"term": "crossing", "misjudged": 0.03}}
 ON_CLAIMED_GROUND: Overrides = {
     "terrain.posts": False,
-    "resets": "retries",
     "commands.manoeuvres": 0.5,
+    "tracking": "cycle_on_terrain",
+    "resets": "retries",
+    "observations.privileged": [
+        *_TRUE_STATE,
+        *["sole_clearances", "contact_forces", "height_error", "speed_error"],
+        *["ground_profile", "ground_near_soles", "sole_places", "body_rate", "conditions"],
+    ],
+    "rewards": {"clearance": 1.5, "limb_height": 1.0, "body_velocity": 1.0, "stray_contact": 0.3},
     "ppo": {"mirror": True, "optimizer": "soap"},
-    "observations.privileged": {"sole_places": True, "body_rate": True, "conditions": True},
 }
 CHOICES = ("terrain", "commands", "tracking", "resets")  # fields that hold one term each
 
@@ -128,13 +123,13 @@ def _claims_ground(skill: Skill) -> bool:
 
 def _of_kind(skill: Skill) -> list[Overrides]:
     if skill.gait:
-        return [EVERY_SKILL, GAIT, CROSSING if skill.gait.until else {}]
+        return [EVERY_SKILL, GAIT]
     by_kind = {"terrain": ON_AN_OBSTACLE, "recovery": RECOVERY}
     return [EVERY_SKILL, ONE_SHOT, by_kind.get(skill.kind, {})]
 
 
 def _of_skill(skill: Skill) -> dict[str, Any]:
-    layers = [CROSSING, CLAIMED, ON_CLAIMED_GROUND] if _claims_ground(skill) else []
+    layers = [CLAIMED, ON_CLAIMED_GROUND] if _claims_ground(skill) else []
     training = skill.training
     own = {
         "steps": training.steps,

@@ -94,9 +94,7 @@ class Environment:
     def reset(self, ids: Array) -> None:
         if not len(ids):
             return
-        any_start = self._rng.integers(len(self._starts.qpos), size=len(ids))
-        # Midway, each robot's start is on its own obstacle.
-        starts = self._starts.pick(ids if self.rollout.skill.begins_midway else any_start)
+        starts = self._starts.pick(self._rng.integers(len(self._starts.qpos), size=len(ids)))
         states, frames, self._ticks_left[ids] = self._resets.begin(ids, starts, self._failed[ids])
         self.action[ids], self._failed[ids] = 0.0, False
         self.rollout.start(ids, states, frames)

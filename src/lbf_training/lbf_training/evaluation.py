@@ -8,7 +8,6 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
 from lbf_sim.referee import HEAD_FORCE
-from lbf_skills.landing import LandingSense
 from lbf_skills.sensed import turn
 from lbf_training.rollout import Network, Rollout
 from lbf_training.states import States
@@ -16,7 +15,6 @@ from lbf_training.terms.commands import CROSSING_SLACK, CrossingSampler
 from lbf_training.terms.resets import END_HOLD_TICKS
 
 GAIT_TICKS, STOP_TICKS = 300, 55  # of random commands, and then to come to rest
-CROSSING_TICKS = 900  # at most
 PAST_END = 0.05  # m beyond rough ground at which a gait is told to stop
 PATIENCE = 1.5  # times as long as rough ground would take at cruising speed
 SPEED_TOLERANCE = (0.05, 0.25)  # m/s and rad/s of mean error against the commands
@@ -65,21 +63,12 @@ def run_trials(rollout: Rollout, starts: States, network: Network | None) -> Tri
 
 
 def trial_ticks(rollout: Rollout) -> Iterator[int]:
-    """One for each tick of a trial. A gait is told to stop in time, or where it feels its end."""
-    gait, length = rollout.skill.gait, rollout.controller.length
+    """One for each tick of a trial. A gait is told to stop after a time, or past its ground."""
+    gait = rollout.skill.gait
     if not gait:
-        yield from range(length + END_HOLD_TICKS)
+        yield from range(rollout.controller.length + END_HOLD_TICKS)
         return
-    if gait.until:
-        sense = LandingSense(gait.until, length, rollout.size)
-        for tick in range(CROSSING_TICKS):
-            rollout.command_sampler.hold(np.outer(~sense.arrived, [gait.cruise, 0, 0]), 1)
-            yield tick
-            sense.feel(rollout.felt_rise())
-            if sense.arrived.all():
-                break
-    elif isinstance(sampler := rollout.command_sampler, CrossingSampler):
-        # It feels no end, so it is stopped as an operator would stop it.
+    if isinstance(sampler := rollout.command_sampler, CrossingSampler):
         seconds = PATIENCE * (PAST_END - sampler.past_end.min()) / gait.cruise
         for tick in range(round(seconds / TICK)):
             if not (going := sampler.past_end < PAST_END).any():

@@ -60,10 +60,9 @@ class _Robots:
         if self._drawn and self._drawn[0] is rng:
             self.environment.reset(np.arange(self._size))
         else:
-            left = self._left.shuffled(rng)
             self._drawn = (
                 rng,
-                self.task.environment(self._size, rng, self._fine, self._threads, left),
+                self.task.environment(self._size, rng, self._fine, self._threads, self._left),
             )
 
     def step(self, actions: Array) -> Outcome:

@@ -1,23 +1,21 @@
 """One skill running on a fleet, with everything that makes the real thing harder."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
-from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, TICK, VARIANTS, load_robot
 from lbf_motion.staging import measure
 from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.fleet import FastFleet, FineFleet, Fleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.sensors import Sensors
-from lbf_sim.terrain import Box, Ground
+from lbf_sim.terrain import Ground
 from lbf_skills.control import Controller, PolicySpec
-from lbf_skills.landing import rise
 from lbf_skills.sensed import heading, turn, wrap, yaw_between
 from lbf_skills.skill import Skill
 from lbf_training.config import RolloutConfig
@@ -35,26 +33,23 @@ def random_fleet(
     size: int,
     rng: np.random.Generator,
     fine: bool,
-    terrains: Sequence[Sequence[Box]] = (),
     threads: int = 1,
     config: RolloutConfig | None = None,
 ) -> Fleet:
     """Both variants in turn, each robot with its own variation and obstacle."""
     config = config or plain_config(skill)
     randomisation, terrain = config.randomisation, terrain_term.chosen(config.terrain)
-    if terrains and config.terrain["term"] != "obstacle":
-        raise InputError("terrain: this skill begins on the obstacle of the one that it follows")
     members, conditions = [], Conditions.parse(randomisation.conditions)
     for i in range(size):
         afflicted = i < randomisation.conditions_share * size
         variation = Variation.draw(rng, conditions if afflicted else USUAL, randomisation.robot)
         if not (fine or randomisation.enabled):
-            members.append(Member(load_robot(), terrains[i] if terrains else terrain(skill, None)))
+            members.append(Member(load_robot(), terrain(skill, None)))
             continue
         if not fine:
             stiffening = rng.uniform(*randomisation.stiffening)
             variation = replace(variation, gain=variation.gain * stiffening)
-        boxes = terrains[i] if terrains else terrain(skill, rng)
+        boxes = terrain(skill, rng)
         members.append(Member(load_robot(VARIANTS[i % len(VARIANTS)]), boxes, variation))
     return FineFleet(members, threads=threads) if fine else FastFleet(members, threads)
 
@@ -72,10 +67,6 @@ class Rollout:
     ) -> None:
         config = config or plain_config(skill)
         self._randomisation = config.randomisation
-        if (
-            skill.gait and config.terrain["term"] != "obstacle"
-        ):  # it feels for the end of that alone
-            skill = skill.model_copy(update={"gait": skill.gait.model_copy(update={"until": None})})
         self.skill, self.ground = skill, Ground([member.boxes for member in fleet.members])
         self.fleet, self.size, self._rng = fleet, fleet.size, rng
         robots = [member.robot for member in fleet.members]
@@ -146,11 +137,6 @@ class Rollout:
         self._ticks += 1
         self._cycle[self._ticks % len(self._cycle)] = speed - self.controller.velocity
         self.speed_error = self._cycle.mean(axis=0)
-
-    def felt_rise(self) -> Array:
-        """Of the hands above the feet, as the IMU makes it out."""
-        error = self.truth.attitude @ self.sensed.attitude.swapaxes(1, 2)
-        return rise(self.fleet.soles @ error)
 
     def present(self) -> States:
         return States(

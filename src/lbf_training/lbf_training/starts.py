@@ -1,16 +1,13 @@
 """Where episodes begin. Courses fail at the joins, so skills start where others really end."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
-from lbf_common.errors import InputError
 from lbf_description.robot import JOINTS, load_robot
 from lbf_sim.fleet import Fleet
-from lbf_sim.terrain import Box
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED, PolicySpec
 from lbf_skills.policy_file import Policy
@@ -24,7 +21,7 @@ from lbf_training.states import States
 JOINT_SCATTER = 0.03  # rad
 SETTLE_TICKS = 15
 TRAVEL_TICKS = 60  # that a gait runs before it stops
-FEWEST_RUNS, MOST_RUNS = 4, 128
+MOST_RUNS = 128
 KNOCK_NEWTONS, KNOCK_TICKS, FALL_TICKS = (20.0, 45.0), 10, 90
 FALLS_PER_START, FEWEST_FALLS = 3, 60  # since only some falls end in the pose that is wanted
 
@@ -39,10 +36,6 @@ def first_frame(spec: PolicySpec, count: int, rng: np.random.Generator) -> State
     return States(qpos, np.zeros((count, 36)), qpos[:, 7:].copy())
 
 
-class NeverReachedError(InputError):
-    """No robot got to where a skill takes over."""
-
-
 class SetUp(NamedTuple):
     rollout: Rollout
     starts: States  # one for each robot
@@ -52,20 +45,11 @@ class Handovers(NamedTuple):
     """What the skills before this one leave."""
 
     states: States | None  # None while there are no such skills
-    terrains: Sequence[Sequence[Box]] = ()  # for each state, if the skill begins midway
-
-    def shuffled(self, rng: np.random.Generator) -> "Handovers":
-        if not (self.states and self.terrains):  # otherwise any robot may begin from any of them
-            return self
-        rows = rng.permutation(len(self.terrains))
-        return Handovers(self.states.pick(rows), [self.terrains[row] for row in rows.tolist()])
 
 
 def handovers(
     catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator
 ) -> Handovers:
-    if catalogue[name].begins_midway:
-        return _midway(catalogue, catalogue.staged_by(name), count, rng)
     return Handovers(_on_the_floor(catalogue, name, spec, count, rng))
 
 
@@ -83,8 +67,8 @@ def set_up(
     """Random robots beside the skill's obstacle, in states that the skills before it leave."""
     skill = catalogue[name]
     config = config or trial_config(skill)
-    starts, terrains = left or handovers(catalogue, name, spec, size, rng)
-    fleet = random_fleet(skill, size, rng, fine, terrains, threads, config)
+    starts = (left or handovers(catalogue, name, spec, size, rng)).states
+    fleet = random_fleet(skill, size, rng, fine, threads, config)
     rollout = Rollout(skill, spec, fleet, rng, config)
     return SetUp(rollout, starts or _settled(fleet, first_frame(spec, size, rng)))
 
@@ -104,10 +88,8 @@ def from_rest(
     rng: np.random.Generator,
     config: RolloutConfig | None = None,
 ) -> SetUp:
-    """As `set_up`, on the training physics, but in the skill's own first pose if it has one."""
+    """As `set_up`, on the training physics, but in the skill's own first pose."""
     skill = catalogue[spec.skill]
-    if skill.begins_midway:
-        return set_up(catalogue, spec.skill, spec, size, rng, fine=False, config=config)
     fleet = random_fleet(skill, size, rng, fine=False, config=config)
     return SetUp(Rollout(skill, spec, fleet, rng, config), first_frame(spec, size, rng))
 
@@ -120,7 +102,6 @@ def _leading_to(catalogue: Catalogue, name: str) -> list[str]:
         for other, earlier in catalogue.items()
         if other != name
         and earlier.end == skill.start
-        and not (earlier.then and earlier.then != name and catalogue[earlier.then].begins_midway)
         and (skill.gait or not skill.entry or earlier.kind == "gait" or earlier.then == name)
     ]
 
@@ -147,16 +128,6 @@ def _on_the_floor(
         return None
     pool = States.join(ends)
     return pool.pick(np.resize(rng.permutation(len(pool.qpos)), count))
-
-
-def _midway(catalogue: Catalogue, before: str, count: int, rng: np.random.Generator) -> Handovers:
-    """States in which the skill `before` ends well, each with the obstacle that it is on."""
-    rollout, passed = _run(catalogue, before, max(count, FEWEST_RUNS), False, rng)
-    if not passed.any():
-        raise NeverReachedError(f"{before} never gets to where this skill begins; train it first")
-    rows = np.resize(np.flatnonzero(passed), count)
-    terrains = [rollout.fleet.members[row].boxes for row in rows.tolist()]
-    return Handovers(rollout.present().pick(rows), terrains)
 
 
 def _run(

@@ -29,7 +29,7 @@ class Task:
         )
         skill = catalogue[name]
         if skill.tied or "obstacle" in config.observations.actor:
-            if skill.gait or not skill.terrain:
+            if not skill.terrain:
                 raise InputError(f"{name}: only a one-shot skill with a `terrain` sees `obstacle`")
             spec = spec.model_copy(update={"sizing": sizing(skill)})
         self.spec = spec.model_copy(update={"observation": spec.layout(config.observations.actor)})
@@ -46,6 +46,6 @@ class Task:
         catalogue, name, spec = self.catalogue, self.name, self.spec
         left = left or handovers(catalogue, name, spec, size, rng)
         rollout, starts = set_up(catalogue, name, spec, size, rng, fine, threads, self.config, left)
-        if not catalogue[name].begins_midway:  # a third begin in the motion's own first pose
-            starts = States.join([starts, first_frame(spec, len(starts.qpos) // 2, rng)])
+        # A third begin in the motion's own first pose.
+        starts = States.join([starts, first_frame(spec, len(starts.qpos) // 2, rng)])
         return Environment(self.config, self.motion, rollout, starts, rng)

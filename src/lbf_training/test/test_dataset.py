@@ -25,8 +25,8 @@ def test_a_gait_labels_throughout_and_another_skill_its_approach():
     assert {time: labels.at(time) for time in expected} == expected
 
 
-def test_a_preparation_takes_the_name_of_what_it_prepares_and_a_chain_has_no_label():
-    labels = labels_of(("walk", 5), ("get_down", 2), ("climb_stairs", 6), ("descend_stairs", 6))
+def test_a_preparation_takes_the_name_of_what_it_prepares():
+    labels = labels_of(("walk", 5), ("get_down", 2), ("climb_stairs", 12))
     assert {labels.at(time) for time in np.arange(4, 19, 0.1)} == {"climb_stairs", ""}
     assert labels_of(("walk", 5), ("get_down", 2), ("crawl", 6)).at(4.5) == "get_down"
 

@@ -99,9 +99,8 @@ def test_trials_can_fail():
     assert not run_trials(*trials, lambda seen: np.full((4, 28), -2.0)).success.any()
 
 
-@pytest.mark.parametrize(("name", "height"), [("climb_stairs", 0.13), ("climb_platform", 0.25)])
-def test_staying_before_an_obstacle_is_no_success(name, height):
-    catalogue = load_catalogue()
+def test_staying_before_an_obstacle_is_no_success():
+    catalogue, name, height = load_catalogue(), "climb_platform", 0.25
     catalogue[name] = at_height(catalogue[name], height)
     policy = Policy(catalogue.policy_path(name), load_robot())
     trials = from_rest(catalogue, policy.spec, 4, np.random.default_rng(0))

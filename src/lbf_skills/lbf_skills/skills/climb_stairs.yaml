@@ -1,7 +1,7 @@
 # One limb at a time, lifted high, with the feet set back so that the knees can fold. It feels its
-# way, so the treads need not match its stride.
+# way, so the treads need not match its stride. It serves for ramps and any rough ground too.
 version: 1
-kind: terrain
+kind: gait
 start: crawling
 end: crawling
 gait:
@@ -9,11 +9,7 @@ gait:
   ground: {edge: 0.07, askew_deg: 20, slope_deg: 20, clearance: 0.45, width: 0.45}
   cruise: 0.12
   gaze: [0.0, -0.55]
-  until: crest
-entry: {edge: near, distance: [0.25, 0.36], offset: 0.06, angle_deg: 7, height: [0.028, 0.052],
-        gaze: [0.0, 0.6]}
-terrain: {type: stairs, height: 0.04}
-then: descend_stairs
+  stop_distance: 0.3
 training:
   steps: 8_000_000
   rewards: {survival: 4.0}

@@ -1,16 +1,23 @@
-# Head first, one limb at a time, crouched so that the hands can reach down.
+# Head first, one limb at a time, crouched so that the hands can reach down. The planner takes
+# `climb_stairs` down as well as up, so this runs only when asked for.
 version: 1
-kind: terrain
+kind: manual
 start: crawling
 end: crawling
 gait:
   speeds: {forward: [0.0, 0.14], sideways: 0.03, turn: 0.3}
   cruise: 0.12
   gaze: [0.0, -0.55]
-  until: floor
-terrain: {type: stairs, height: 0.04}
-then: get_up
-training: {steps: 3_000_000}
+  stop_distance: 0.3
+training:
+  steps: 3_000_000
+  rewards: {clearance: 1.5, limb_height: 1.0, body_velocity: 1.0, stray_contact: 0.3}
+  set:
+    terrain: {term: rough, edges: 4, rising: 0, reverse: 0, regular: 1, height: [0.028, 0.052],
+              tread: [0.145, 0.145], slope_deg: 0, askew_deg: 7}
+    commands: crossing
+    tracking: cycle_on_terrain
+    resets.ticks: 1000
 
 keyframes:
   - time: 0.0

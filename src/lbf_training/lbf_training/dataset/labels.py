@@ -50,7 +50,7 @@ class Labels:
         spells = _spells(states)
         self.unknown = {spell.skill for spell in spells} - {"", *catalogue}
         for i, spell in enumerate(spells):
-            gait = spell.skill in catalogue and catalogue[spell.skill].kind == "gait"
+            gait = self._gait(spell)
             name, lead = self._called_for(spells[i + 1 : i + 3])
             first, last = spell.start + SETTLE, spell.end
             if gait:
@@ -72,6 +72,9 @@ class Labels:
         index = bisect_right(self._spans, time, key=lambda span: span[0]) - 1
         return self._spans[index][2] if index >= 0 and time <= self._spans[index][1] else ""
 
+    def _gait(self, spell: _Spell) -> bool:
+        return spell.skill in self._catalogue and self._catalogue[spell.skill].kind == "gait"
+
     def _called_for(self, coming: list[_Spell]) -> tuple[str, float]:
         """The skill that these spells begin with or prepare for, if it went well; and its lead."""
         catalogue = self._catalogue
@@ -79,10 +82,11 @@ class Labels:
             return "", LEAD
         first, then = coming[0], coming[-1]
         skill, name = catalogue[first.skill], first.skill
-        if skill.kind not in ("transition", "terrain") or skill.begins_midway:
+        if skill.kind not in ("transition", "terrain"):
             return "", LEAD
         prepares = then.skill in catalogue and catalogue.first_step(then.skill, skill.start) == name
-        if prepares:
+        special = self._gait(then) and then.skill != catalogue.starting_in(skill.end, "gait")
+        if prepares or special:  # as `climb_stairs` is, where it would otherwise crawl
             name = "" if then.failed else then.skill
         return name, LEAD if skill.entry and skill.entry.distance[0] > 0 else SHORT_LEAD
 

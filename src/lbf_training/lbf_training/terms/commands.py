@@ -28,7 +28,6 @@ MANOEUVRES = np.array(
 )
 FULL_SPEED = (0.75, 1.0)  # of the top speed
 LOOK_ASIDE_SHARE = 0.5
-CREST_REACH = 0.1  # m before the crest's middle that the torso is, once the hands are on it
 HEEL_REACH = 0.13  # m past the last step that the torso is, once the feet are off it
 CROSSING_SLACK = 0.3  # m farther that the gait may go
 SIDESTEP = 0.5  # of the sideways speed, on an obstacle
@@ -147,8 +146,7 @@ class CrossingSampler(_GaitSampler):
         self._error, self._sidestep = np.zeros((2, fleet.size))
         self._middle = np.array([base.centre[:2] for base in bases])
         self._axis = np.array([base.yaw for base in bases])
-        far_edge = np.array([base.half_size[0] for base in bases])
-        self._end = -CREST_REACH if self._gait.until == "crest" else far_edge + HEEL_REACH
+        self._end = np.array([base.half_size[0] for base in bases]) + HEEL_REACH
         self.gaze[:] = self._gait.gaze
 
     @property

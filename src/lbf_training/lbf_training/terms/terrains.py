@@ -71,7 +71,7 @@ def rough(
     turns[:1] = first
     sizes = 1 if rng.random() < regular else edges
     rises: Array = np.cumprod(turns) * rng.uniform(*height, sizes)
-    lengths = np.resize(rng.uniform(*tread, sizes), edges)
+    lengths: Array = np.resize(rng.uniform(*tread, sizes), edges)
     place, run = int(rng.integers(edges + 1)), rng.uniform(*slope_length)
     climb = rng.choice([-1, 1]) * run * math.tan(math.radians(slope_deg * rng.uniform(*steepness)))
     start, yaw = rng.uniform(*distance), math.radians(rng.uniform(-askew_deg, askew_deg))
