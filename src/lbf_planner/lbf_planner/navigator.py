@@ -69,12 +69,8 @@ class Navigator:
             unseeable=self._unseeable,
             former=self.route,
         )
-        for hopeful in (False, True):
-            wish = wish._replace(hopeful=hopeful)
-            self.route = plan_route(survey, self.links.all, self._can.walk, place, wish)
-            if self.route:
-                return
-        if self._second_chance and self.links.refused:
+        self.route = plan_route(survey, self.links.all, self._can.walk, place, wish)
+        if not self.route and self._second_chance and self.links.refused:
             self._second_chance = False
             self.links.reconsider()
 

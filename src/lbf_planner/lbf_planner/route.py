@@ -14,14 +14,15 @@ from lbf_mapper.height_map import CELL
 from lbf_planner.inputs import Pose2D
 from lbf_planner.links import Link, same_line
 from lbf_planner.repertoire import Locomotion
-from lbf_planner.survey import Survey, disc, distance_to
+from lbf_planner.survey import FOOTFALL, Survey, disc, distance_to, without_specks
 
 STRIDE = 2  # of the map's cells to one of the grid's
 STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 FATTENED = 0.02  # m by which the map overstates each side of a thing
 BERTH = 0.16  # m beyond the least clearance, over which passing close costs more
 # Times the cost of open floor.
-CLOSE_SHAVE, UNSEEN, DOUBTFUL, ESCAPE, HABIT = 4.0, 1.15, 12.0, 10.0, 0.85
+CLOSE_SHAVE, UNSEEN, RIPPLED, ESCAPE, HABIT = 4.0, 1.9, 2.0, 10.0, 0.85
+DOUBTFUL, UNLIKELY = 8.0, 25.0  # through a barrier seen only from afar; and one that looked too high
 SHORT_OF_GOAL = 5.0
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
@@ -42,7 +43,6 @@ class Wish(NamedTuple):
     tolerance: float  # m
     lane: Pose2D | None = None  # a line on which nothing is to be walked round
     unseeable: Sequence[Array] = ()  # places that were looked at, and showed no floor
-    hopeful: bool = False  # take whatever was only seen from afar for a mistake
     former: Route | None = None  # which is kept to, unless another is clearly better
 
 
@@ -60,6 +60,8 @@ def plan_route(
         x, y = survey.index(xy)
         return np.asarray(x // STRIDE * shape[1] + y // STRIDE)
 
+    walls = distance_to(survey.lethal)
+    links = [link for link in links if walls[survey.index(link.exit.xy)] > FOOTFALL]
     tight = [place.xy, *(link.exit.xy for link in links)]
     pace = _pace(survey, points, least_clearance(walk), tight, wish) / walk.gait.cruise
     if wish.former:
@@ -106,7 +108,7 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
         widest = cv2.dilate(layer, np.ones((STRIDE, STRIDE), np.uint8), anchor=(0, 0))
         return np.asarray(widest[::STRIDE, ::STRIDE])
 
-    barred = survey.blocked & (survey.sure if wish.hopeful else survey.sure | survey.lethal)
+    barred = survey.blocked & survey.sure
     if len(wish.unseeable):
         unseen = np.zeros(barred.shape, np.uint8)
         unseen[survey.index(np.array(wish.unseeable))] = 1
@@ -115,6 +117,8 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
     pace = 1 + CLOSE_SHAVE * np.clip(1 - (clearance - least) / BERTH, 0, 1) ** 2
     pace *= np.where(survey.known[::STRIDE, ::STRIDE], 1, UNSEEN)
     pace += DOUBTFUL * (pooled(survey.clearance) < least) * (not wish.lane)
+    pace += UNLIKELY * (pooled(distance_to(survey.lethal)) < least)
+    pace += RIPPLED * (pooled(distance_to(without_specks(survey.rippled))) < FOOTFALL)
     pace[clearance < least] = np.inf
     for xy in tight:
         x, y = (int(index) // STRIDE for index in survey.index(xy))

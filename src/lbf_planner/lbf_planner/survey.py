@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_mapper.height_map import CELL, Layers, cell_of
+from lbf_mapper.height_map import CELL, SURE, Layers, cell_of
 from lbf_planner.repertoire import Repertoire
 from lbf_skills.sensed import turn
 
@@ -17,6 +17,7 @@ LATELY = 20.0  # s within which ground must have been seen, to be stepped on
 ONE_SURFACE = 0.01, 0.025  # between a cell and its neighbours' mean, under which it is smoothed
 PLAIN_STEP = 0.022, 0.04  # a step that shows in a few cells
 LOW_EDGE = 0.005, 0.014  # a lower one, which shows only over its length
+RIPPLE = 0.5  # times an edge that bars the way: one that is worth a few steps to avoid
 FAINTER = 0.7  # times that, for as far as an edge is followed once it has shown
 # Unseen gaps up to so many cells wide are filled. Where the sides differ by so many metres, the
 # gap is the shadow of the higher, and takes the height of the lower.
@@ -27,7 +28,8 @@ STEP_CELLS = 7  # across which a step is measured
 EDGE_CELLS, SLOPE_CELLS = 7, 6  # of twice the size: along a low edge, and across a slope
 SLOPE_NOISE = math.radians(1.0)
 HEIGHT_ERROR = 0.015  # m that a top or a ceiling may be misjudged by
-SPECK = 4  # cells; fewer together are noise
+ONE_FACE = 5.0  # of the map's `face`: so much was seen of a thing that it is there, however thin
+SPECK, WALL = 4, 30  # cells: fewer together are noise; and more are no mistake
 FOOTFALL = 0.11  # m round the torso, within which the feet come down
 
 
@@ -49,7 +51,7 @@ class Survey:
         self.known = np.isfinite(layers.floor)
         self.range = nearest = cv2.erode(layers.range, disc(HOLES[0]))
         squared = np.minimum(nearest, 2.0) ** 2
-        floor, plain = _without_spikes(layers.floor), PLAIN_STEP[0] + PLAIN_STEP[1] * squared
+        floor, plain = _without_spikes(layers), PLAIN_STEP[0] + PLAIN_STEP[1] * squared
         mean = _mean(floor, 3)
         smooth = np.abs(mean - floor) < ONE_SURFACE[0] + ONE_SURFACE[1] * squared
         self.seen_floor = _filled(np.where(smooth, mean, floor), *HOLES)
@@ -69,13 +71,14 @@ class Survey:
         gentle = (strength > FAINTER) & (
             np.bincount(patches.ravel(), (strength > 1).ravel()) > SPECK
         )[patches]
+        self.rippled = self.known & (strength > RIPPLE) & (nearest < SURE)  # walkable, but not level
         self.uneven = steps | (gentle & self.known)
         self.roofed = without_specks(self.headroom < walk.clearance)
         self.blocked = self.uneven | self.roofed
         too_low = self.known & (self.headroom < can.lowest - 2 * HEIGHT_ERROR - noise)
         too_high = self.step > can.highest + HEIGHT_ERROR + 3 * noise
         self.lethal = without_specks(self.blocked & (too_high | too_low))
-        self.sure = nearest < JUDGED
+        self.sure = (nearest < JUDGED) | without_specks(self.lethal & (nearest < SURE), WALL)
 
     @cached_property
     def clearance(self) -> Array:
@@ -104,14 +107,16 @@ class Survey:
         return np.asarray((cells + self.layers.corner + 0.5) * CELL)
 
 
-def _without_spikes(heights: Array) -> Array:
+def _without_spikes(layers: Layers) -> Array:
     """Stereo's mistakes stand above or lie below all round them, a cell or two at a time."""
-    square, unknown = np.ones((2, 2), np.uint8), np.isnan(heights)
-    for sign in (1, -1):
-        signed = np.where(unknown, -np.inf if sign > 0 else np.inf, sign * heights)
-        worn = cv2.erode(signed, square, anchor=(0, 0))
-        odd = (signed > cv2.dilate(worn, square, anchor=(1, 1)) + ONE_SURFACE[0] * 2) & ~unknown
-        heights = np.where(odd & ~without_specks(odd) if sign > 0 else odd, np.nan, heights)
+    heights, square = layers.floor, np.ones((2, 2), np.uint8)
+    for sign, doubted in ((1, layers.face < ONE_FACE), (-1, True)):
+        signed = np.where(np.isnan(heights), -sign * np.inf, sign * heights)
+        opened = cv2.dilate(cv2.erode(signed, square, anchor=(0, 0)), square, anchor=(1, 1))
+        odd = (signed > opened + 2 * ONE_SURFACE[0]) & np.isfinite(heights) & np.isfinite(opened)
+        if sign > 0:
+            odd &= ~without_specks(odd)
+        heights = np.where(odd & doubted, sign * opened, heights)
     return heights
 
 
@@ -132,7 +137,7 @@ def _filled(heights: Array, cells: int, differ: float) -> Array:
     lowest = cv2.erode(np.where(known, heights, np.inf), across)
     highest = cv2.dilate(np.where(known, heights, -np.inf), across)
     guess = np.where(highest > lowest + differ, lowest, _mean(heights, len(across)))
-    return np.where(_closed(known, cells) & ~known, guess, heights)
+    return np.where(_closed(known, cells) & ~known & np.isfinite(guess), guess, heights)
 
 
 def _relief(heights: Array) -> tuple[Array, Array]:
@@ -163,6 +168,6 @@ def _lines() -> list[tuple[tuple[float, float], Array]]:
     return lines
 
 
-def without_specks(mask: Array) -> Array:
+def without_specks(mask: Array, least: int = SPECK) -> Array:
     _, patches = cv2.connectedComponents(mask.view(np.uint8))
-    return np.asarray(mask & (np.bincount(patches.ravel()) >= SPECK)[patches])
+    return np.asarray(mask & (np.bincount(patches.ravel()) >= least)[patches])

@@ -26,6 +26,7 @@ LOOK_CLOSELY = 0.42  # m from an edge
 LOOK_UP_WITHIN, GLANCE = 0.45, 1.3  # m before rising; s that the head needs to turn and see
 LEVEL = 0.015  # m between hands and feet, for a change of pose
 NUDGE = 0.12  # m that it goes on if they are not level where the map says that they are
+UNDER_THE_RIM = 0.16  # m beyond a barrier, to which the floor must be seen before getting down
 LANDING_SEEN = 0.7  # share of the rows that a one-shot skill reaches
 
 
@@ -209,9 +210,11 @@ class Traverse:
         assert self._profile
         if not step.move:
             return True
-        if step.edge:
-            reached = self._profile.rows(here, here + step.move.sweep.front)
-            return bool(self._profile.seen[reached].mean() > LANDING_SEEN)
+        if step.edge or step.move.start == UPRIGHT:
+            # A wall that stereo shows only in patches looks like a ceiling, but has no floor under it.
+            front = here + step.move.sweep.front
+            reached = self._profile.rows(*((here, front) if step.edge else (front, UNDER_THE_RIM)))
+            return bool(np.append(self._profile.seen[reached], True).mean() > LANDING_SEEN)
         if (
             step.move.start != UPRIGHT
             and abs(state.rise) > LEVEL
