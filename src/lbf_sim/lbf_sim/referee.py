@@ -17,6 +17,8 @@ WALK = "walk"
 HEAD_FORCE = 5.0  # N; more is a fall
 STANDING_HEIGHT = 0.27  # m, of the torso's origin over the ground: 0.31 at home, 0.17 on all fours
 LYING_HEIGHT = 0.10
+# The low crawl holds the torso at about that height on purpose. Lying, it is at 0.05.
+LOW_SKILLS, LOW_LYING_HEIGHT = ("get_low", "low_crawl", "rise_to_crawl"), 0.07
 # m round the torso. The ground is the lowest surface here, so a wall under the belly is not ground.
 FOOTING = turn(np.tile([0.08, 0.0], (8, 1)), np.arange(8) * math.tau / 8)
 UPRIGHT = math.cos(math.radians(25))
@@ -181,7 +183,8 @@ class Referee:
         xy, z = truth.position[:2], truth.position[2:]
         height = z[0] - self.ground.below(xy + FOOTING[None], z).min()
         # A run may begin seated in an obstacle, such as a cart, which is not lying on the ground.
-        low = (height if self._has_stood else max(height, z[0])) < LYING_HEIGHT
+        lying = LOW_LYING_HEIGHT if skill in LOW_SKILLS else LYING_HEIGHT
+        low = (height if self._has_stood else max(height, z[0])) < lying
         signs = {
             "the head hit something": truth.head_force > HEAD_FORCE,
             "the torso came down to the ground": low,
