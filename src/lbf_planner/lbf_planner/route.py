@@ -22,7 +22,10 @@ FATTENED = 0.02  # m by which the map overstates each side of a thing
 BERTH = 0.16  # m beyond the least clearance, over which passing close costs more
 # Times the cost of open floor.
 CLOSE_SHAVE, UNSEEN, RIPPLED, ESCAPE, HABIT = 4.0, 1.9, 2.0, 10.0, 0.85
-DOUBTFUL, UNLIKELY = 8.0, 25.0  # through a barrier seen only from afar; and one that looked too high
+DOUBTFUL, UNLIKELY = (
+    8.0,
+    25.0,
+)  # through a barrier seen only from afar; and one that looked too high
 SHORT_OF_GOAL = 5.0
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross

@@ -71,7 +71,9 @@ class Survey:
         gentle = (strength > FAINTER) & (
             np.bincount(patches.ravel(), (strength > 1).ravel()) > SPECK
         )[patches]
-        self.rippled = self.known & (strength > RIPPLE) & (nearest < SURE)  # walkable, but not level
+        self.rippled = (
+            self.known & (strength > RIPPLE) & (nearest < SURE)
+        )  # walkable, but not level
         self.uneven = steps | (gentle & self.known)
         self.roofed = without_specks(self.headroom < walk.clearance)
         self.blocked = self.uneven | self.roofed
