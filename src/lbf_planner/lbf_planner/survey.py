@@ -115,7 +115,7 @@ def _without_spikes(layers: Layers) -> Array:
     for sign, doubted in ((1, layers.face < ONE_FACE), (-1, True)):
         signed = np.where(np.isnan(heights), -sign * np.inf, sign * heights)
         opened = cv2.dilate(cv2.erode(signed, square, anchor=(0, 0)), square, anchor=(1, 1))
-        odd = (signed > opened + 2 * ONE_SURFACE[0]) & np.isfinite(heights) & np.isfinite(opened)
+        odd = (signed > opened + 2 * ONE_SURFACE[0]) & np.isfinite(heights) & (np.abs(opened) < 1e3)
         if sign > 0:
             odd &= ~without_specks(odd)
         heights = np.where(odd & doubted, sign * opened, heights)

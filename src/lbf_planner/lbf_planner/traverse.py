@@ -211,7 +211,7 @@ class Traverse:
         if not step.move:
             return True
         if step.edge or step.move.start == UPRIGHT:
-            # A wall that stereo shows only in patches looks like a ceiling, but has no floor under it.
+            # A wall that shows only in patches looks like a ceiling, but has no floor under it.
             front = here + step.move.sweep.front
             reached = self._profile.rows(*((here, front) if step.edge else (front, UNDER_THE_RIM)))
             return bool(np.append(self._profile.seen[reached], True).mean() > LANDING_SEEN)
