@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Collection, Iterator
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,14 @@ from lbf_mapper.height_map import CELL
 from lbf_planner.profile import Edge, Profile
 from lbf_planner.repertoire import UPRIGHT, Locomotion, Move, Repertoire, goes_onwards
 from lbf_planner.survey import HEIGHT_ERROR
+from lbf_skills.skill import Entry
 
 MARGIN = 0.04  # m before and behind a motion's own reach, for strides and for where it stops
 SQUEEZE = 0.06  # m by which a gap looks narrower than it is, on each side
 SUPPORT = 0.12  # m to each side, that hands and feet need
 EDGE_BLUR = 0.07  # m on each side of an edge, which count as uneven
-LENGTH_ERROR = 0.025  # m
+SIZE_ERROR = 0.008, 0.02  # m, in an obstacle's height and length
+FAR = 10.0  # m; the length of what has no end in sight
 SLIGHT = 0.013  # m; an edge this low upsets no change of pose
 RUN_UP = 0.3  # m before an entry window, from which the robot walks straight into it
 # Costs, in seconds.
@@ -91,32 +93,41 @@ class Options:
 
     def climbs(self, move: Move) -> Iterator[tuple[Step, float]]:
         """Each place at which a skill fits an edge, and its cost in seconds."""
-        profile, entry, sweep = self.profile, move.entry, move.sweep
+        entry, edges = move.entry, self.profile.edges
         assert entry
-        edges = [edge for edge in profile.edges if (edge.rise > 0) == (entry.edge == "near")]
-        for edge in edges:
-            at, height = edge.at - sum(entry.distance) / 2, abs(edge.rise)
-            lands = at + sweep.lands[0] - edge.at  # m past the edge
-            over = edge.rise > 0 and sweep.rise < height / 4
-            low, high = entry.height or (0.0, math.inf)
-            short, long = entry.length or (0.0, lands if over else math.inf)
-            length = edge.length if edge.rise > 0 else short
-            misfit = max(
-                max(low - height, height - high)
-                / (HEIGHT_ERROR * min(1, high / 0.1) + self._slack),
-                max(short - length, length - long, -1) / (LENGTH_ERROR + self._slack),
-            )
-            beyond = edge.at + EDGE_BLUR + (edge.length if over else 0)
-            if misfit > 1 or not math.isfinite(beyond):
+        for earlier, edge in pairwise([None, *edges]):
+            if (edge.rise > 0) != (entry.edge == "near"):
                 continue
-            before = profile.rows(at + sweep.back / 2, edge.at - EDGE_BLUR)
-            landing = profile.rows(beyond, max(beyond, at + sweep.front - EDGE_BLUR))
-            level = profile.height[profile.row(edge.at - EDGE_BLUR)]
-            returns = not over or abs(profile.height[landing.start] - level) < 2 * HEIGHT_ERROR
-            roomy = self._roomy(move)[profile.rows(at + sweep.back, at + sweep.front)].all()
-            if returns and roomy and self._flat(before) and self._flat(landing):
-                cost = sweep.seconds + LINING_UP + OUT_OF_RANGE * max(0.0, misfit)
-                yield Step(move.skills[0], at, move, edge), cost
+            if edge.rise < 0:  # its length is that of the top behind it
+                edge = edge._replace(length=edge.at - earlier.at if earlier else math.inf)
+            at = edge.at - sum(entry.distance) / 2
+            over = edge.rise > 0 and move.sweep.rise < edge.rise / 4
+            misfit = self._misfit(entry, edge, at + move.sweep.lands[0] - edge.at if over else FAR)
+            if misfit <= 1:
+                sized = self._can.sized(move, abs(edge.rise), edge.length)
+                if self._lands(sized, edge, at, over):
+                    cost = move.sweep.seconds + LINING_UP + OUT_OF_RANGE * max(0.0, misfit)
+                    yield Step(move.skills[0], at, sized, edge), cost
+
+    def _misfit(self, entry: Entry, edge: Edge, longest: float) -> float:
+        """How far the edge is outside the skill's range, as a share of what may be mismeasured."""
+        (low, high), (short, long) = entry.height or (0.0, FAR), entry.length or (0.0, longest)
+        height, length = abs(edge.rise), min(edge.length, FAR)
+        return max(
+            max(low - height, height - high) / (min(SIZE_ERROR[0], high / 10) + self._slack / 2),
+            max(short - length, length - long) / (SIZE_ERROR[1] + self._slack / 2),
+        )
+
+    def _lands(self, move: Move, edge: Edge, at: float, over: bool) -> bool:
+        """Whether the ground is level before the edge and after it, with room for the motion."""
+        profile, sweep = self.profile, move.sweep
+        beyond = edge.at + EDGE_BLUR + (min(edge.length, FAR) if over else 0)
+        before = profile.rows(at + sweep.back / 2, edge.at - EDGE_BLUR)
+        landing = profile.rows(beyond, max(beyond, at + sweep.front - EDGE_BLUR))
+        change = profile.height[landing.start] - profile.height[profile.row(edge.at - EDGE_BLUR)]
+        roomy = self._roomy(move)[profile.rows(at + sweep.back, at + sweep.front)].all()
+        returns = not over or abs(change) < min(2 * HEIGHT_ERROR, edge.rise / 2)
+        return bool(returns and roomy and self._flat(before) and self._flat(landing))
 
     def _flat(self, rows: slice) -> bool:
         heights = self.profile.height[rows]

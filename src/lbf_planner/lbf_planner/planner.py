@@ -1,6 +1,5 @@
 """Decides, every tick, which skill runs and what it is told."""
 
-import math
 from enum import Enum
 
 import numpy as np
@@ -141,10 +140,8 @@ class Planner:
             return self._give_up("it has been going over the same ground, and finds no way on")
         if not step:
             return Decision(np.clip(decision.velocity, *gait.gait.speeds.bounds), decision.halted)
-        # Of the obstacle, only its size still holds once the robot has moved.
-        size = (*decision.obstacle[:2], math.nan, math.nan) if decision.obstacle else ()
-        names = step.move.skills[1:] if step.move else ()
-        self._followers = [Decision(start=name, obstacle=size) for name in names]
+        followers = self._can.followers(step.move, decision.obstacle) if step.move else []
+        self._followers = [Decision(start=name, obstacle=measured) for name, measured in followers]
         return self._start(decision, journey.reason)
 
     def _start(self, decision: Decision, reason: str) -> Decision:

@@ -1,12 +1,14 @@
 """What the robot can do, gathered from each skill's data. The planner knows no skill by name."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 from lbf_common.errors import InputError
 from lbf_description.robot import load_robot
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.policy_file import load_policy
+from lbf_skills.sizing import Measurement
 from lbf_skills.skill import Entry, Gait, Ground, Skill
 from lbf_skills.sweep import Sweep, sweep_of
 
@@ -38,11 +40,9 @@ class Move(NamedTuple):
 class Repertoire:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, robot = catalogue, load_robot()
-        self._sweeps = {
-            name: sweep_of(load_policy(catalogue, name, robot).spec.reference, robot)
-            for name, skill in catalogue.items()
-            if skill.kind != "manual"
-        }
+        used = [name for name, skill in catalogue.items() if skill.kind != "manual"]
+        self._specs = {name: load_policy(catalogue, name, robot).spec for name in used}
+        self._sweeps = {name: sweep_of(spec.reference, robot) for name, spec in self._specs.items()}
         self.gaits = {
             name: self._locomotion(name, skill)
             for name, skill in catalogue.items()
@@ -66,6 +66,25 @@ class Repertoire:
         """The quickest first."""
         gaits = [gait for gait in self.gaits.values() if gait.pose == pose]
         return sorted(gaits, key=lambda gait: -gait.gait.cruise)
+
+    def sized(self, move: Move, height: float, length: float) -> Move:
+        """A skill that is told the size of its obstacle reaches farther over a longer one."""
+        name, sweep = move.skills[0], move.sweep
+        if not self._specs[name].sizing:
+            return move
+        end = self._specs[name].end_pose(Measurement(height, length))[0]
+        more, (x, y, yaw), (first, last) = end - self._sweeps[name].end[0], sweep.end, sweep.lands
+        reach = sweep._replace(front=sweep.front + more, lands=(first + more, last + more))
+        return move._replace(sweep=reach._replace(end=(x + more, y, yaw)))
+
+    def followers(self, move: Move, obstacle: tuple[float, ...]) -> list[tuple[str, Measurement]]:
+        """The skills that follow a move's first, each with the obstacle as it will find it."""
+        found, measured = [], Measurement(*obstacle)
+        for before, name in pairwise(move.skills):
+            distance = measured.distance - self._sweeps[before].end[0]
+            measured = measured._replace(distance=distance, angle=math.nan)
+            found.append((name, measured))
+        return found
 
     def _locomotion(self, name: str, skill: Skill) -> Locomotion:
         assert skill.gait

@@ -26,6 +26,7 @@ DOUBTFUL, UNLIKELY = (
     8.0,
     25.0,
 )  # through a barrier seen only from afar; and one that looked too high
+SQUEEZING = 15.0  # through a gap that looks a cell too narrow on each side
 SHORT_OF_GOAL = 5.0
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
@@ -122,7 +123,8 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
     pace += DOUBTFUL * (pooled(survey.clearance) < least) * (not wish.lane)
     pace += UNLIKELY * (pooled(distance_to(survey.lethal)) < least)
     pace += RIPPLED * (pooled(distance_to(without_specks(survey.rippled))) < FOOTFALL)
-    pace[clearance < least] = np.inf
+    pace += SQUEEZING * (clearance < least)
+    pace[clearance < least - CELL] = np.inf
     for xy in tight:
         x, y = (int(index) // STRIDE for index in survey.index(xy))
         reach = round(TIGHT_SPOT / STRIDE / CELL)

@@ -75,11 +75,13 @@ class Survey:
             self.known & (strength > RIPPLE) & (nearest < SURE)
         )  # walkable, but not level
         self.uneven = steps | (gentle & self.known)
-        self.roofed = without_specks(self.headroom < walk.clearance)
+        too_high = without_specks(self.step > can.highest + HEIGHT_ERROR + 3 * noise)
+        # From afar, stereo puts bits of a wall in the air before it, above where it later looks.
+        smear = cv2.dilate(too_high.view(np.uint8), disc(STEP_CELLS)) > 0
+        self.roofed = without_specks((self.headroom < walk.clearance) & ~(smear & self.known))
         self.blocked = self.uneven | self.roofed
         too_low = self.known & (self.headroom < can.lowest - 2 * HEIGHT_ERROR - noise)
-        too_high = self.step > can.highest + HEIGHT_ERROR + 3 * noise
-        self.lethal = without_specks(self.blocked & (too_high | too_low))
+        self.lethal = too_high | without_specks(self.roofed & too_low)
         self.sure = (nearest < JUDGED) | without_specks(self.lethal & (nearest < SURE), WALL)
 
     @cached_property

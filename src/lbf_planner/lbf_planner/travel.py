@@ -14,7 +14,7 @@ from lbf_planner.survey import FOOTFALL, Survey
 
 LOOK_AHEAD, NEAREST_AIM = 0.7, 0.12  # m along the leg
 SAMPLES = np.linspace(0, 1, 16)[1:, None, None]  # shares of a short cut, at which it is checked
-GRAZE = 0.03  # m closer than a route would pass, at which the robot stops
+GRAZE = 0.04  # m closer than a route would pass, at which the robot stops
 STOP_SHORT = 0.03  # m
 ABOUT_FACE = 1.1  # rad off the way, beyond which it turns on the spot
 CRAMPED_SPEED = 0.08  # m/s
@@ -60,7 +60,7 @@ class Travel:
         self.barred = bool(stop < len(way) and barred[stop] and survey.sure[index][stop])
         waiting = stop < len(way) and unseen[stop] and stop * CELL < LOOK_DOWN_WITHIN
         self.unseen = way[stop] + (aim - here) / length * FOOTFALL if waiting else None
-        self._cramped = own < self._least - CELL
+        self._cramped = own < self._least - GRAZE
 
         bearing = math.atan2(*place.local(leg[-1])[::-1])
         if self.unseen is not None:
