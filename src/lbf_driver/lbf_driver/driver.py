@@ -106,6 +106,11 @@ class Driver:
         if tick < self._ticks:
             self._follow_forecast()
 
+    def report(self, posture: Posture) -> None:
+        """A policy that is dropped stops stepping at once, but the legs are still in mid-stride."""
+        if self.mode in FOLLOWING or not self.posture.stepping:
+            self.posture = posture
+
     def enable(self) -> None:
         """Hold the measured pose, then follow commands. Raises InputError if that is not safe."""
         if self.latched:
@@ -134,13 +139,15 @@ class Driver:
             raise
         self._goal = self._last_goal = goal
         self.fault, self._answered, self._forecast = "", self._ticks, self._forecast[:0]
+        self.posture = Posture()
         self.passing.forget()
         self._enter(Mode.ON)
 
     def stop(self, reason: str) -> None:
         """Let the running skill end, lower the robot, and go soft."""
         if self.mode is Mode.ON:
-            self.fault, self.posture = reason, Posture()  # until the policy says so again
+            self.fault = reason
+            self.posture = self.posture._replace(at_rest=False)  # until the policy says so again
             self._enter(Mode.STOPPING)
 
     def fail(self, reason: str) -> None:

@@ -9,10 +9,11 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.files import Section, read_yaml
-from lbf_description.robot import RATE_HZ, Robot
+from lbf_description.robot import Robot
 from lbf_skills.catalogue import load_catalogue
+from lbf_skills.moves import Move, ease, play
 from lbf_skills.policy_file import load_policy
-from lbf_skills.poses import JointAngles, load_poses, with_angles
+from lbf_skills.poses import load_poses
 
 UPRIGHT = math.cos(math.radians(50))
 BLEND_SECONDS = 0.5
@@ -27,16 +28,14 @@ class Posture(NamedTuple):
     one_shot: bool = False  # such a skill is under way
 
 
-class Move(Section):
-    seconds: float
-    joints: JointAngles  # those left out stay where they are
+class WayMove(Move):
     only_if_stepping: bool = False
 
 
 class Way(Section):
-    upright: bool
+    start: str  # a pose; `upright` stands for any in which the robot is on its feet
     stuck: str = ""  # a joint of either leg that this way does without
-    moves: list[Move]
+    moves: list[WayMove]
 
 
 class _WayFile(Section):
@@ -59,25 +58,16 @@ class Lowering:
     ) -> Iterator[Array]:
         """One for each tick, beginning at `goal`. None if the robot is down already."""
         pose = load_poses().recognise(gravity, joints)
-        upright = pose != "seated" and -gravity[2] > UPRIGHT
+        start = "upright" if pose != "seated" and -gravity[2] > UPRIGHT else pose
         if pose == "standing" and posture.at_rest and posture.room_ahead and spare(stuck):
-            yield from _ease(goal, self._onto_all_fours[0], BLEND_SECONDS)
+            yield from ease(goal, self._onto_all_fours[0], BLEND_SECONDS)
             yield from self._onto_all_fours
-            goal, upright = self._onto_all_fours[-1], False
-        elif not upright and pose != "crawling":
-            return
+            goal, start = self._onto_all_fours[-1], "crawling"
         names = {"", *(name.partition("_")[2] for name in stuck)}
-        for move in next(w for w in self._ways if w.upright == upright and w.stuck in names).moves:
-            if posture.stepping or not move.only_if_stepping:
-                start, goal = goal, with_angles(goal, move.joints)
-                yield from _ease(start, goal, move.seconds)
+        moves = next((w.moves for w in self._ways if w.start == start and w.stuck in names), [])
+        yield from play(goal, (m for m in moves if posture.stepping or not m.only_if_stepping))
 
 
 def spare(joints: Collection[str]) -> bool:
     """Whether skills can do without all of these."""
     return all(name.startswith(("neck", "waist")) for name in joints)
-
-
-def _ease(start: Array, end: Array, seconds: float) -> Array:
-    share = np.linspace(0, 1, round(seconds * RATE_HZ) + 1)[1:, None]
-    return np.asarray(start + share**2 * (3 - 2 * share) * (end - start))

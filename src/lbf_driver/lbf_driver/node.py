@@ -173,12 +173,13 @@ class DriverNode(LbfNode):
 
     def _on_policy(self, state: PolicyState) -> None:
         running = state.status == state.RUNNING  # never so for a gait that is in control
-        self.driver.posture = Posture(
+        posture = Posture(
             state.still and not running,
             state.room_ahead,
             state.stepping,
             one_shot=running and not state.stepping,
         )
+        self.driver.report(posture)
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> Any:
         try:

@@ -4,7 +4,7 @@
 # scores them.
 ways:
   # It cannot sit, so it bends its knees and goes onto its back, with its chin tucked in.
-  - upright: true
+  - start: upright
     stuck: hip_pitch
     moves:
       - seconds: 0.94
@@ -21,7 +21,7 @@ ways:
                  shoulder_pitch: -0.72, shoulder_roll: 0.25, elbow_roll: -1.02, wrist_pitch: -1.22,
                  neck_pitch: 1.24}
   # It tips back onto its hands, and folds at the hips to keep its head up.
-  - upright: true
+  - start: upright
     stuck: knee
     moves:
       - seconds: 0.86
@@ -38,7 +38,7 @@ ways:
                  shoulder_pitch: 0.36, shoulder_roll: 1.29, elbow_roll: -0.48, wrist_pitch: -1,
                  neck_pitch: 0.63}
   # It squats without the ankles, and sits back.
-  - upright: true
+  - start: upright
     stuck: ankle_pitch
     moves:
       - seconds: 1.32
@@ -55,7 +55,7 @@ ways:
                  shoulder_pitch: -0.15, shoulder_roll: 0.15, elbow_roll: -0.35, wrist_pitch: -0.81,
                  neck_pitch: 0.68}
   # Squat, reach back, sit onto the hands, and lie back.
-  - upright: true
+  - start: upright
     moves:
       - seconds: 0.14  # plant both feet in a slight crouch, which ends a stride
         only_if_stepping: true
@@ -75,7 +75,7 @@ ways:
                  shoulder_pitch: 0.16, shoulder_roll: 0.16, elbow_roll: -0.4, wrist_pitch: -0.55,
                  neck_pitch: 0.14}
   # From all fours: kneel, and sink until the body rests on the floor and cannot drop further.
-  - upright: false
+  - start: crawling
     moves:
       - seconds: 0.92
         joints: {hip_pitch: -1.99, knee: 1.84, ankle_pitch: -1.59, hip_roll: 0.62, hip_yaw: -0.33,
@@ -89,3 +89,10 @@ ways:
         joints: {hip_pitch: -1.86, knee: 1.98, ankle_pitch: -1.3, hip_roll: 0.68, hip_yaw: -0.65,
                  shoulder_pitch: -1.09, shoulder_roll: -0.28, elbow_roll: -1.82, wrist_pitch: 1.5,
                  neck_pitch: -0.48}
+  # It may be under something, so it sinks from where it is, and no part of it rises.
+  - start: low_crawling
+    moves:
+      - seconds: 1.2
+        joints: {hip_pitch: -1.6, knee: 1.98, ankle_pitch: -1.3, hip_roll: 1.4, hip_yaw: -0.2,
+                 shoulder_pitch: -0.8, shoulder_roll: -0.1, elbow_roll: -2.2, wrist_pitch: 1.6,
+                 neck_pitch: -0.6, neck_yaw: 0}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lbf_common.errors import InputError
-from lbf_common.modes import Mode
+from lbf_common.modes import FOLLOWING, Mode
 from lbf_description.robot import JOINTS
 from lbf_driver.lowering import Posture
 from lbf_skills.control import MAX_JOINT_STEP
@@ -151,6 +151,27 @@ def test_heat_is_watched_while_a_skill_ends(bench):
     bench.servos[7]["celsius"] = 69
     bench.run(61)
     assert bench.driver.mode is Mode.LOWERING and "no time" in bench.driver.fault
+
+
+@pytest.mark.parametrize("stepping", [True, False])
+@pytest.mark.parametrize("fault", ["second publisher", "refused command", "69 °C"])
+def test_a_policy_that_is_dropped_in_mid_stride_has_its_feet_planted(bench, fault, stepping):
+    driver, home = bench.start().enable().driver, bench.robot.home
+    driver.report(Posture(stepping=stepping))
+    driver.forecast(bench.ticks, np.tile(home, 15))
+    if fault == "second publisher":
+        driver.fail("two nodes publish joint_commands")
+    elif fault == "refused command":
+        bench.run(1, np.full(30, np.nan))
+    else:
+        bench.servos[7]["celsius"] = 69
+    while driver.mode in FOLLOWING:
+        driver.forecast(bench.ticks, np.tile(home, 15))
+        bench.run(1, home)
+    driver.report(Posture(at_rest=True))  # as the policy says once it has let go
+    bench.run_until(Mode.LOWERING).run(7)
+    knee = bench.joints[JOINTS.index("left_knee")]
+    assert knee > 0.6 if stepping else knee < 0.5
 
 
 def test_heat_that_cannot_be_read_is_a_fault(bench):
