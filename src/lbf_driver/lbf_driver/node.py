@@ -92,6 +92,7 @@ class DriverNode(LbfNode):
         values = {
             "mode": driver.mode.value,
             "hottest, °C": np.fmax.reduce(servos.celsius),
+            "hottest servo": servos.named([int(np.nan_to_num(servos.celsius).argmax())]),
             "lowest, V": np.fmin.reduce(servos.volts),
             "bus errors": servos.buses.errors,
             "commands limited": driver.limited,
