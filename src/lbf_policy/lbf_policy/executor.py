@@ -1,7 +1,7 @@
 """Runs one skill at a time, and decides when the next may take over."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +10,14 @@ from lbf_common.arrays import Array
 from lbf_common.errors import unknown_name
 from lbf_description.robot import RATE_HZ, Robot
 from lbf_policy.forecast import Forecaster
+from lbf_skills.bracing import LOST, LOST_IN_A_SKILL, Bracing, fall_direction
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED
-from lbf_skills.policy_file import load_policy
+from lbf_skills.policy_file import Policy, load_policy
 from lbf_skills.sensed import Sensed, heading, wrap
 
 STANDSTILL = np.zeros(3)
+UPRIGHT = np.array([0.0, 0.0, -1.0])  # gravity, in the torso's frame
 STILL_TICKS = 6
 PATIENCE_TICKS = 3 * RATE_HZ  # for a gait to come to rest before a one-shot skill
 MAX_HEADING_CHANGE = 0.15  # rad that a one-shot skill can be asked to turn by
@@ -36,12 +38,19 @@ class Goal:
             self.success, self.message = success, message
 
 
+def load_policies(robot: Robot, catalogue: Catalogue) -> dict[str, Policy]:
+    return {name: load_policy(catalogue, name, robot) for name in catalogue}
+
+
 class Executor:
     """With no skill in control it holds the joints where it found them."""
 
-    def __init__(self, robot: Robot, catalogue: Catalogue) -> None:
-        self._catalogue, self._poses = catalogue, catalogue.poses
-        self._policies = {name: load_policy(catalogue, name, robot) for name in catalogue}
+    def __init__(
+        self, robot: Robot, catalogue: Catalogue, policies: Mapping[str, Policy] | None = None
+    ) -> None:
+        """Several executors may share their `policies`, which are slow to load."""
+        self._robot, self._catalogue, self._poses = robot, catalogue, catalogue.poses
+        self._policies = policies or load_policies(robot, catalogue)
         self._controllers = {
             name: Forecaster(policy.spec, robot.lower, robot.upper)
             for name, policy in self._policies.items()
@@ -56,9 +65,15 @@ class Executor:
         self._expected_gravity: Array | None = None
         self._calm_ticks = 0
         self._body_rate = [0.0] * 3
+        self.braces = True  # false only to measure what bracing is worth
+        self.bracing: Bracing | None = None
+        self._stood_idle = False  # it has been at rest on its feet since the last skill
 
     @property
     def pose(self) -> str:
+        """Empty if none fits, and while it braces."""
+        if self.bracing:
+            return ""
         if self._pose is None:
             assert self._sensed
             self._pose = self._poses.recognise(self._sensed.gravity[0], self._sensed.joints[0])
@@ -79,17 +94,21 @@ class Executor:
 
     def forecast(self) -> Array:
         """The targets that would follow, a row a tick; none while the joints only hold."""
+        if self.bracing:
+            return self.bracing.forecast
         return self._controllers[self.skill].forecast() if self.skill else np.empty(0)
 
     def skip(self, ticks: int) -> None:
         """There were no readings for so many ticks, in which the driver followed the forecast."""
-        if self.skill and ticks > 0:
-            self._controllers[self.skill].skip(ticks)
+        if ticks > 0 and (motion := self.bracing or self._controllers.get(self.skill)):
+            motion.skip(ticks)
 
     def request(self, goal: Goal) -> None:
         """Take on a goal, or fail it with the reason. It is settled in `tick`."""
         if self.refusal:
             goal.finish(False, self.refusal)
+        elif self.bracing:
+            goal.finish(False, "the robot is falling")
         elif goal.skill not in self._catalogue:
             goal.finish(False, unknown_name("skill", goal.skill, self._catalogue))
         elif goal.heading is not None and not np.isfinite(goal.heading):
@@ -103,12 +122,19 @@ class Executor:
         """The servos are not following: drop the skill, and start again from the readings."""
         self._goal.finish(False, self.refusal)
         self.skill, self._targets, self._expected_gravity, self.tilt_error = "", None, None, 0.0
+        self.bracing, self._stood_idle = None, False
 
     def tick(self, sensed: Sensed, velocity: Array, gaze: Array | None) -> Array:
         """Joint targets for these readings. With no `gaze`, a gait looks where it is going."""
         self._perceive(sensed)
         if self._targets is None:
             self._targets = sensed.joints.copy()
+        if self.braces:
+            self._watch_for_a_fall(sensed, self._targets[0])
+        if self.bracing and (targets := self.bracing.tick(sensed.gravity[0])) is not None:
+            self._targets = targets[None]
+            return targets
+        self.bracing = None
         velocity = STANDSTILL if self.refusal else velocity
         idle = self._goal.success is not None and not self._gait_running
         if idle and velocity.any() and (gait := self._catalogue.starting_in(self.pose, "gait")):
@@ -136,8 +162,25 @@ class Executor:
             self.tilt_error = 2 * math.asin(min(1.0, chord / 2))
         rates = zip(self._body_rate, sensed.body_rate[0].tolist(), strict=True)
         self._body_rate = [mean + 0.3 * (rate - mean) for mean, rate in rates]
-        calm = not self.stepping and math.hypot(*self._body_rate) < STILL_RATE
+        calm = not (self.stepping or self.bracing) and math.hypot(*self._body_rate) < STILL_RATE
         self._calm_ticks = self._calm_ticks + 1 if calm else 0
+
+    def _watch_for_a_fall(self, sensed: Sensed, targets: Array) -> None:
+        expected = self._expected_gravity if self.skill else UPRIGHT if self._stood_idle else None
+        at_rest_on_its_feet = not self.skill and self.still and self.pose == "standing"
+        self._stood_idle = at_rest_on_its_feet or (self._stood_idle and not self.skill)
+        if expected is None:
+            return
+        one_shot = self.skill and not self._gait_running and self.progress < 1
+        lost = LOST_IN_A_SKILL if one_shot else LOST
+        direction = fall_direction(sensed.gravity[0], sensed.body_rate[0], expected, lost)
+        if direction is not None:
+            self._goal.finish(
+                False, f"fell during {self.skill}" if self.skill else "the robot fell"
+            )
+            self.bracing = Bracing(self._robot, targets, direction)
+            self.skill, self._expected_gravity = "", expected
+            self._stood_idle, self._calm_ticks = False, 0
 
     def _try_to_start(self, goal: Goal, sensed: Sensed, targets: Array) -> None:
         skill, controller = self._catalogue[goal.skill], self._controllers[goal.skill]

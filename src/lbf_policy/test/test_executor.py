@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from lbf_description.robot import load_robot
 from lbf_policy.executor import Executor, Goal
 from lbf_policy.odometry import Odometry
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.control import MAX_JOINT_STEP
-from lbf_skills.sensed import heading, turn
+from lbf_skills.sensed import Sensed, heading, turn
 
 pytest.importorskip("mujoco")
 from lbf_sim.plant import Plant
@@ -110,16 +111,38 @@ def test_goals_that_cannot_be_met_are_refused_with_the_reason():
     assert first.success
 
 
-def test_a_toppled_gait_stops_moving_the_joints():
+@pytest.mark.parametrize("velocity", [(0.2, 0, 0), (0, 0, 0)], ids=["walking", "with no skill"])
+def test_a_fall_is_braced_for_and_then_the_joints_stop_moving(velocity):
     rig = Rig()
-    rig.run(1.0, (0.2, 0, 0))
-    rig.run(0.3, (0.2, 0, 0), push=np.array([0, 35.0, 0]))
-    rig.run(1.0, (0.2, 0, 0))
+    rig.run(0.6, velocity)
+    rig.run(0.3, velocity, push=np.array([20.0, 0, 0]))
+    assert rig.executor.bracing and (rig.executor.pose, rig.executor.still) == ("", False)
+    assert rig.do("get_up_prone").message == "the robot is falling"
+    forecast = rig.executor.forecast()
+    rig.executor.skip(1)
+    rig.targets = forecast[0]
+    rig.run(0.02)
+    assert (rig.targets == forecast[1]).all()
+    rig.run(2.4, velocity)
+    assert rig.executor.pose == "prone" and rig.largest_step <= MAX_JOINT_STEP + 1e-9
     held = rig.targets.copy()
     rig.run(0.5, (0.2, 0, 0))
     assert rig.executor.skill == ""
     assert rig.executor.tilt_error > 1
     assert (rig.targets == held).all()
+
+
+@pytest.mark.parametrize(("rate", "limp", "braces"), [(2, 0, True), (0.5, 0, False), (2, 1, False)])
+def test_it_does_not_brace_when_tilted_slowly_by_hand_nor_with_its_torque_off(rate, limp, braces):
+    executor, home, braced = Executor(ROBOT, load_catalogue()), ROBOT.home[None], False
+    for tick in range(-10, round(50 * 1.2 / rate)):
+        turning = np.array([[0, rate * (tick > 0), 0]])
+        attitude = Rotation.from_rotvec(turning * tick / 50).as_matrix()
+        if limp:
+            executor.let_go()
+        targets = executor.tick(Sensed(home, 0 * home, attitude, turning), np.zeros(3), None)
+        braced |= (targets != home).any()
+    assert braced == braces
 
 
 def test_the_low_crawl_passes_under_24_cm_and_between_legs_36_cm_apart():

@@ -149,7 +149,7 @@ def _run(
 
 
 def _knock_over(rollout: Rollout, policy: Policy, rng: np.random.Generator) -> None:
-    """As on the robot, a toppled gait holds its last targets."""
+    """A toppled gait holds its last targets, which leaves more varied starts than bracing does."""
     fleet, controller = rollout.fleet, rollout.controller
     force = np.outer(rng.uniform(*KNOCK_NEWTONS, fleet.size), [1, 0, 0])
     force, down = turn(force, rng.uniform(0, 2 * np.pi, fleet.size)), np.zeros(fleet.size, bool)
