@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from lbf_common.arrays import Array
 from lbf_planner.inputs import Frame, Pose2D, RobotState, Settings
 from lbf_planner.selection import depth_confirms_fall
-from lbf_planner.survey import Survey
+from lbf_planner.survey import Survey, without_specks
+from lbf_skills.recovery import REACH
 
 LYING_REACH = 0.25  # m round the torso
 SAFE_STEP = 0.075  # m; it can roll off a lower one unhurt
@@ -18,6 +20,8 @@ class FallDetector:
         self._upright_at = 0.0
 
     def fallen(self, state: RobotState, frame: Frame | None) -> bool:
+        if not (state.skill or state.pose or state.still):  # the policy is bracing
+            return True
         if state.tilt_error <= self._settings.fall_tilt:
             self._upright_at = state.time
             return False
@@ -29,3 +33,12 @@ def near_a_brink(survey: Survey, place: Pose2D) -> bool:
     """Whether getting up here could take the robot over an edge."""
     cells = survey.points(np.argwhere(survey.floor < survey.ground - SAFE_STEP))
     return bool((np.hypot(*(cells - place.xy).T) < LYING_REACH).any())
+
+
+def confines(survey: Survey, place: Pose2D) -> Array:
+    """What stands round a lying robot or hangs over it, as `Recoveries.choose` takes it."""
+    solid = without_specks(survey.floor > survey.ground + SAFE_STEP)
+    found = solid | survey.roofed
+    offsets = survey.points(np.argwhere(found)) - place.xy
+    cells = np.c_[offsets, np.where(solid, 0.0, survey.headroom)[found].clip(0)]
+    return np.asarray(cells[np.hypot(*offsets.T) < REACH])

@@ -6,7 +6,7 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
-from lbf_planner.falls import FallDetector, near_a_brink
+from lbf_planner.falls import FallDetector, confines, near_a_brink
 from lbf_planner.inputs import Decision, Pose2D, RobotState, Settings
 from lbf_planner.journey import Journey
 from lbf_planner.repertoire import UPRIGHT, Repertoire
@@ -14,6 +14,7 @@ from lbf_planner.steering import SwayFilter
 from lbf_planner.surroundings import Surroundings
 
 SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
+MOST_RECOVERIES = 12  # skills after one fall
 SETTLE = 0.5  # s; setting off at once from the straight knees that a skill ends on can topple it
 
 
@@ -43,6 +44,7 @@ class Planner:
         self.given_up = ""
         self._falls, self._down = FallDetector(settings), False
         self._setbacks: list[Pose2D] = []  # where it has fallen or failed lately
+        self._tried: list[str] = []  # the recovery skills that have run since a gait last did
         self._waiting = False  # for the outcome of a goal
         self._followers: list[Decision] = []  # skills that are to start straight after it
         self._sway: SwayFilter | None = None  # while a gait runs
@@ -51,7 +53,7 @@ class Planner:
 
     def aim(self, goal: Pose2D | None) -> None:
         """A new goal, or None to stand at the next place where it can."""
-        self.given_up, self._setbacks = "", []
+        self.given_up, self._setbacks, self._tried = "", [], []
         self.journey.aim(goal)
 
     def tick(self, state: RobotState) -> Decision:
@@ -71,7 +73,7 @@ class Planner:
             return Decision()
         if self._waiting:
             self._waiting = False
-            if state.goal != "succeeded":
+            if state.goal != "succeeded" and self.skill not in self._tried:
                 self._setback(state)
             elif self._followers:
                 return self._start(self._followers.pop(0), f"it follows {self.skill}")
@@ -88,7 +90,7 @@ class Planner:
 
     def _get_going(self, state: RobotState) -> Decision:
         """Start a gait of the pose that the robot is in, or else get out of that pose."""
-        self.state, catalogue = State.RECOVER if self._down else self.state, self._can.catalogue
+        self.state = State.RECOVER if self._down else self.state
         if not state.still and (self._down or not state.pose):
             return Decision()
         if not state.pose:
@@ -107,14 +109,19 @@ class Planner:
             confidence = self._surroundings.selector.smoothed.get(choice, 0.0)
             return self._start(Decision(start=choice), f"seen with confidence {confidence:.2f}")
         condition = f"has fallen ({state.pose})" if self._down else f"is {state.pose}"
-        if near_a_brink(self._surroundings.nearby(state.place, state.time), state.place):
+        survey = self._surroundings.nearby(state.place, state.time)
+        if near_a_brink(survey, state.place):
             return self._give_up(f"the robot {condition} by a drop, where getting up is not safe")
-        if recovery := catalogue.starting_in(state.pose, "recovery"):
+        if len(self._tried) == MOST_RECOVERIES:
+            return self._give_up(f"the robot {condition}, and cannot work its way clear")
+        cells = confines(survey, state.place)
+        if recovery := self._can.recoveries.choose(state.pose, state.attitude, cells, self._tried):
+            self._tried.append(recovery)
             return self._start(Decision(start=recovery), f"the robot {condition}")
         return self._give_up(f"the robot {condition}, and no skill gets up from there")
 
     def _drive(self, state: RobotState) -> Decision:
-        gait, journey = self._can.gaits[state.skill], self.journey
+        gait, journey, self._tried = self._can.gaits[state.skill], self.journey, []
         if state.skill != self.skill:
             self.skill, self.reason, self._sway = state.skill, "it was started from outside", None
         if not self._sway:

@@ -1,6 +1,7 @@
 """What the robot can do, gathered from each skill's data. The planner knows no skill by name."""
 
 import math
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from lbf_common.errors import InputError
 from lbf_description.robot import load_robot
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.policy_file import load_policy
+from lbf_skills.recovery import Recoveries
 from lbf_skills.sizing import Measurement
 from lbf_skills.skill import Entry, Gait, Ground, Skill
 from lbf_skills.sweep import Sweep, sweep_of
@@ -61,6 +63,10 @@ class Repertoire:
         # In metres: the highest step and the lowest ceiling that any skill gets past.
         self.highest = max([*(high for _, high in climbs), *(ground.edge for ground in grounds)])
         self.lowest = min(ground.clearance for ground in grounds)
+
+    @cached_property
+    def recoveries(self) -> Recoveries:
+        return Recoveries(self.catalogue, load_robot())
 
     def gaits_of(self, pose: str) -> list[Locomotion]:
         """The quickest first."""

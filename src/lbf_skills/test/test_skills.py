@@ -42,7 +42,7 @@ def test_no_other_skill_passes_through_the_low_crawls_pose():
         attitudes = Rotation.from_quat(reference.quaternions, scalar_first=True).as_matrix()
         if catalogue.poses.fit("low_crawling", -attitudes[:, 2], np.array(reference.joints)).any():
             found.add(name)
-    assert found == {"get_low", "low_crawl", "rise_to_crawl"}
+    assert found == {"get_low", "low_crawl", "prone_to_low_crawl", "rise_to_crawl"}
 
 
 def test_the_low_crawl_is_never_a_step_towards_another_skill():
