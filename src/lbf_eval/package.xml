@@ -13,6 +13,7 @@
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_operator</exec_depend>
+  <exec_depend>lbf_policy</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
   <exec_depend>lbf_training</exec_depend>

@@ -18,6 +18,7 @@ VERBS = {
     "eval skills": "score each skill on its own",
     "eval courses": "score whole runs over many seeds",
     "eval faults": "score how the robot bears passing and lasting faults",
+    "eval falls": "score bracing for a fall, and getting up under or beside things",
     "eval classifier": "score the classifier on scenes that it has not seen",
     "eval heights": "plot each skill's success against the height of its obstacle",
     "eval depth": "score a stereo back end against simulated truth",

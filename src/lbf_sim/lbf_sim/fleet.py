@@ -129,6 +129,7 @@ class FineFleet(Fleet):
         # If asked for: the strongest contacts at each substep of the last tick, as force (in the
         # contact's frame), place and normal.
         self.touches = np.zeros((self._substeps, self.size, TOUCHES * touches, 3, 3))
+        self.running: Array | None = None  # the robots that `step` moves; None is all of them
         self._net_columns = self._contacts.shape[1] - self.touches[0, 0].size
         self.forces = self.forces[:, : self._net_columns // 3]
         banks = [member.variation.servos(member.robot) for member in members]
@@ -163,7 +164,7 @@ class FineFleet(Fleet):
         for substep in range(self._substeps):
             if targets is not None:
                 torque, speed = self._drive(targets)
-            self.batch.step()
+            self.batch.step(self.running)
             contacts[substep] = self._contacts
         if targets is not None:
             driving = np.maximum(self._servos.drive_limit(speed), self._servos.top_torque)
