@@ -106,5 +106,8 @@ def _seconds(seconds: float | None) -> str | None:
 
 
 def replay_command(run: Run) -> str:
+    """With no log, one that runs it again."""
+    if run.log:
+        return shlex.join(["./lbf", "replay", str(run.log)])
     flags = [f"{flag_of(name)}={value}" for name, value in run.settings.items()]
     return shlex.join(["./lbf", "sim", *flags, *["--through-driver"] * run.through_driver])

@@ -14,6 +14,7 @@ from lbf_eval.fingerprint import digest
 from lbf_eval.simulation import open_simulation
 from lbf_eval.trials import run_trials
 from lbf_eval.workers import Job
+from lbf_operator.logs import discard, is_whole, new_log
 from lbf_sim.course import load_course
 from lbf_sim.course_file import Course
 from lbf_sim.report import Report
@@ -26,7 +27,7 @@ NUMBER = re.compile(r"(?<![\w.])-?\d+(\.\d+)?")
 class Trouble(NamedTuple):
     cause: str  # without its numbers, so that like troubles are equal
     time: float  # s
-    place: tuple[float, float]  # m
+    place: Sequence[float]  # x and y
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Run:
     through_driver: bool
     report: Report
     drift: Drift | None = None
+    log: Path | None = None  # for `lbf replay`, if the run had trouble and the log is still there
+    stalled: Trouble | None = None  # whether its log shows it `stuck` or `lost`, and since when
 
     @property
     def succeeded(self) -> bool:
@@ -51,15 +54,18 @@ class Run:
             skill = report["skills"][-1]["name"] if report["skills"] else "none"
             cause = f"{report['ending']}; the last skill was {skill}"
             event = {"time": report["sim_seconds"], "place": report["path"][-1][1:]}
+            if self.stalled:
+                cause, event = f"{self.stalled.cause}, and {cause}", self.stalled._asdict()
         elif event := first.get("bump"):
             cause = "finished, but bumped into something"
         else:
             return None
-        return Trouble(NUMBER.sub("N", cause), event["time"], tuple(event["place"][:2]))
+        return Trouble(NUMBER.sub("N", cause), event["time"], event["place"][:2])
 
     def as_json(self) -> dict[str, Any]:
         odometry = asdict(self.drift) if self.drift else None
-        return {"seed": self.settings["seed"], **self.report, "odometry": odometry}
+        log = str(self.log) if self.log else None
+        return {"seed": self.settings["seed"], **self.report, "odometry": odometry, "log": log}
 
 
 def run_courses(
@@ -77,7 +83,14 @@ def run_courses(
     ]
     results = run_trials(title, trial, jobs, sorted(inputs), ray)
     return [
-        Run(case, through_driver, result["report"], result["drift"] and Drift(**result["drift"]))
+        Run(
+            case,
+            through_driver,
+            result["report"],
+            drift=result["drift"] and Drift(**result["drift"]),
+            log=Path(result["log"]) if is_whole(Path(result["log"])) else None,
+            stalled=result["stalled"] and Trouble(*result["stalled"]),
+        )
         for case, result in zip(cases, results, strict=True)
     ]
 
@@ -87,18 +100,32 @@ def trial(job: Job) -> dict[str, Any]:
     if _digest(_course(Settings(**settings))) != job["content"]:
         raise InputError(f"{settings['course']}: changed during the evaluation; run it again")
     which = f"{settings['course']}, seed {settings['seed']}"
+    log = new_log(f"{Path(settings['course']).stem} seed {settings['seed']}")
     try:
-        with open_simulation({**settings, "quiet": True}, job["through_driver"]) as graph:
+        with open_simulation({**settings, "quiet": True}, job["through_driver"], log=log) as graph:
             bridge = graph.nodes[BRIDGE.name]
             watch = OdometryWatch(bridge)
             graph.spin_until(lambda: bridge.report is not None)
     except Exception as error:
         error.add_note(f"This was in {which}.")
         raise
-    if bridge.report["fault"]:
-        raise BrokenRunError(f"{which}: {bridge.report['ending']}")
-    drift = watch.drift()
-    return {"report": bridge.report, "drift": drift and asdict(drift)}
+    report, drift = bridge.report, watch.drift()
+    if report["fault"]:
+        raise BrokenRunError(f"{which}: {report['ending']}")
+    if not Run(settings, job["through_driver"], report).trouble:
+        discard(log)
+    stalled = _stall(log) if is_whole(log) and not report["finished"] else None
+    return {"report": report, "drift": drift and asdict(drift), "log": str(log), "stalled": stalled}
+
+
+def _stall(log: Path) -> Trouble | None:
+    from lbf_viewer.events import cause
+    from lbf_viewer.loading import load_run
+
+    event = cause(load_run(log))
+    if event and event.kind in ("stuck", "lost"):
+        return Trouble(event.kind, event.time, event.place)
+    return None
 
 
 def _course(settings: Settings) -> Course:

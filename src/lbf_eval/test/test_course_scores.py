@@ -1,5 +1,7 @@
 import json
 import shlex
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from lbf_cli.eval_courses import show
 from lbf_cli.main import main, parse
 from lbf_common.errors import InputError
-from lbf_eval.course_runs import Run
+from lbf_eval.course_runs import Run, Trouble
 from lbf_eval.courses import CourseScore, Route, score_courses, together
 from lbf_eval.drift import Drift
 from lbf_eval.rates import Rate
@@ -116,7 +118,7 @@ def test_a_run_from_a_turned_start_is_scored_with_its_odometry(tmp_path, monkeyp
     (tmp_path / "open.yaml").write_text(
         "start: {at: [5, 5], yaw_deg: 120}\ngoal: {at: [4.5, 5.87]}\nobstacles: []"
     )
-    flags = "--course open.yaml --trials 1 --depth-rate 4 --time-limit 20 --json scores.json"
+    flags = "--course open.yaml --trials 1 --cameras truth --time-limit 20 --json scores.json"
     assert main(["eval", "courses", *flags.split()]) == 0
     (score,) = json.loads((tmp_path / "scores.json").read_text())["courses"]
     (run,) = score["runs"]
@@ -124,3 +126,24 @@ def test_a_run_from_a_turned_start_is_scored_with_its_odometry(tmp_path, monkeyp
     assert 0.7 < run["odometry"]["path"] < 1.5
     assert 0 < run["odometry"]["end"] <= run["odometry"]["worst"] < 0.15
     assert "1 (20-100%)" in capsys.readouterr().out
+    assert not list(tmp_path.glob("runs/logs/*"))
+
+
+@pytest.mark.slow
+def test_a_failed_trial_can_be_replayed_while_its_log_lasts(tmp_path, monkeypatch, capsys):
+    def last_command():
+        assert main(shlex.split("eval courses --trials 1 --cameras off --time-limit 0.5")) == 0
+        return shlex.split(capsys.readouterr().out.splitlines()[-1].partition("./lbf ")[2])
+
+    monkeypatch.chdir(tmp_path)
+    verb, log = last_command()
+    assert main([verb, log, "--summary"]) == 0
+    assert "time limit" in capsys.readouterr().out
+    shutil.rmtree(log)
+    assert last_command()[:2] == ["sim", "--course=paper1"]
+
+
+def test_a_run_that_got_stuck_is_told_from_one_that_was_slow():
+    slow, stuck = run_of(1), replace(run_of(2), stalled=Trouble("stuck", 12.0, (1.0, 2.0)))
+    assert len(CourseScore("chair", [slow, stuck]).troubles) == 2
+    assert stuck.trouble == (f"stuck, and {slow.trouble.cause}", 12.0, (1.0, 2.0))
