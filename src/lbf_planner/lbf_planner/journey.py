@@ -17,6 +17,7 @@ from lbf_planner.traverse import SECOND_LOOK, Traverse
 
 AT_GOAL, FACING_GOAL = 0.07, 0.12  # m from the route's end, and rad from the goal's heading
 JOINING = 0.25, 0.1  # m before a link's entry and beside its line, from where it follows that
+JOINING_LEG = 15  # of the route's points
 CALLS_WITHIN = 1.0  # m from a barrier, within which the classifier is speaking of it
 UNSEEN_PATIENCE = 2.5  # s of looking at a place, before it is taken to show no floor
 LOOK_ABOUT = 4.0  # s with no route, in which it looks to each side before it says so
@@ -133,12 +134,9 @@ class Journey:
             along, left, _ = link.entry.offset_of(place)
             if link.line.distance(place) < CALLS_WITHIN:
                 self._hear_classifier()
-            short = len(leg) < 15 or -along < 0  # and not the other side of something
-            if (
-                -JOINING[0] < along < -link.crossing.steps[0].at
-                and abs(left) < JOINING[1]
-                and short
-            ):
+            # And with room to turn, and nothing between the robot and the line.
+            clear = (len(leg) < JOINING_LEG or along > 0) and not travel.cramped
+            if clear and -JOINING[0] < along < -link.crossing.steps[0].at and abs(left) < JOINING[1]:
                 self.traverse, self._linked = Traverse(self._can, link.line, 0.0, goal), link.line
         elif goal and math.dist(leg[-1], place.xy) < AT_GOAL:
             self._there = goal.distance(place) < self._settings.goal_tolerance + AT_GOAL

@@ -124,7 +124,7 @@ class Profile:
         end = peak + int(back[0]) if len(back) else len(after)
         top = np.median(after[NEAR : FAR + 1]) if end > FAR + NEAR else after[peak]
         at, angle = self._place(row, sign, base, float(top))
-        length = (end - 0.5) * CELL + self.along[row + 1] - at - SPREAD if len(back) else math.inf
+        length = (end - 0.5) * CELL + self.along[row + 1] - at - SPREAD / 2 if len(back) else math.inf
         return Edge(at, sign * float(top - base), max(CELL, float(length)), angle)
 
     def _place(self, row: int, sign: int, base: float, top: float) -> tuple[float, float]:

@@ -17,6 +17,7 @@ CUT_IN = 2.0  # rad towards the line for each metre off it
 SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the line
 DEEPEST = 0.05  # m; aim at most this far into a window
 AIM = 0.6  # stop within this share of the window, since the last steps scatter
+EASING = 0.25  # share more out of line that is let pass at each new try, since a skill steers itself
 
 Offset = tuple[float, float, float]  # m along a line, m to its left, and rad turned to its left
 
@@ -68,14 +69,16 @@ class Docking:
     """Slows, squares up and stops in a window, then checks again at rest."""
 
     def __init__(self) -> None:
-        self.stopping = False
+        self.stopping, self._tries = False, 0
 
     def to_go(self, window: Window, offset: Offset, still: bool) -> float | None:
         """Metres to move along the line, or None while it should stand."""
         depth = min(DEEPEST, (window.last - window.first) / 2)
         inside = window.first + (1 - AIM) * depth <= offset[0] <= window.last - (1 - AIM) * depth
         self.stopping |= inside and window.misfit(offset) <= AIM
-        if still and not window.holds(offset):
-            self.stopping = False
+        ease = 1 + EASING * min(self._tries, 2)
+        eased = window._replace(aside=window.aside * ease, askew=window.askew * ease)
+        if self.stopping and still and not eased.holds(offset):
+            self.stopping, self._tries = False, self._tries + 1
         target = min(max(offset[0], window.first + depth), window.last - depth)
         return None if self.stopping else target - offset[0]

@@ -28,7 +28,7 @@ class Travel:
         self.leg: Array | None = None
         self._aim: Array | None = None  # the point that it makes straight for
         self._stop_at = np.zeros(2)  # and the one on the way there, beyond which it may not go
-        self._cramped = self._looking_down = False
+        self.cramped = self._looking_down = False
         self.gaze = walk.gait.gaze
         self.barred = False  # something is in the way that the route did not know of
         self.unseen: Array | None = None  # the floor that it is waiting to see
@@ -60,7 +60,7 @@ class Travel:
         self.barred = bool(stop < len(way) and barred[stop] and survey.sure[index][stop])
         waiting = stop < len(way) and unseen[stop] and stop * CELL < LOOK_DOWN_WITHIN
         self.unseen = way[stop] + (aim - here) / length * FOOTFALL if waiting else None
-        self._cramped = own < self._least - GRAZE
+        self.cramped = own < self._least - GRAZE
 
         bearing = math.atan2(*place.local(leg[-1])[::-1])
         if self.unseen is not None:
@@ -78,7 +78,7 @@ class Travel:
         towards = np.array([math.cos(bearing), math.sin(bearing)])
         room = float(place.local(self._stop_at) @ towards) - STOP_SHORT
         speed = min(speed, CLOSING_RATE * max(0.0, room))
-        if self._cramped and room > CELL:  # it has no room to turn, so it steps clear as it stands
+        if self.cramped and room > CELL:  # it has no room to turn, so it steps clear as it stands
             return np.append(min(speed, CRAMPED_SPEED) * towards, 0.0)
         sideways = self._walk.gait.speeds.sideways
         speed = min(speed, sideways / max(abs(towards[1]), 1e-6)) * (abs(bearing) < ABOUT_FACE)
