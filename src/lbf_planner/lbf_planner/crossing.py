@@ -19,13 +19,13 @@ MARGIN = 0.04  # m before and behind a motion's own reach, for strides and for w
 SQUEEZE = 0.06  # m by which a gap looks narrower than it is, on each side
 SUPPORT = 0.12  # m to each side, that hands and feet need
 EDGE_BLUR = 0.07  # m on each side of an edge, which count as uneven
-SIZE_ERROR = 0.008, 0.02  # m, in an obstacle's height and length
+SIZE_ERROR = 0.005, 0.02  # m, in an obstacle's height and length
 FAR = 10.0  # m; the length of what has no end in sight
 SLIGHT = 0.013  # m; an edge this low upsets no change of pose
 RUN_UP = 0.3  # m before an entry window, from which the robot walks straight into it
 # Costs, in seconds.
 CHANGE, LINING_UP = 1.0, 2.0  # to stop and begin another skill; and to do so in an entry window
-OUT_OF_RANGE = 8.0  # for an obstacle that fits only if it was mismeasured
+OUT_OF_RANGE = 15.0  # for an obstacle that fits only if it was mismeasured
 BACKWARDS = 3.0  # times as much as forwards
 PREMATURE, ROOM_TO_WALK = 25.0, 0.55  # to stand up within so many m of the next edge
 RETREAT = 60.0  # to stand up without having got past
@@ -106,7 +106,11 @@ class Options:
             if misfit <= 1:
                 sized = self._can.sized(move, abs(edge.rise), edge.length)
                 if self._lands(sized, edge, at, over):
-                    cost = move.sweep.seconds + LINING_UP + OUT_OF_RANGE * max(0.0, misfit)
+                    cost = (
+                        move.sweep.seconds
+                        + LINING_UP
+                        + OUT_OF_RANGE * (misfit > 0) * (1 + misfit) / 2
+                    )
                     yield Step(move.skills[0], at, sized, edge), cost
 
     def _misfit(self, entry: Entry, edge: Edge, longest: float) -> float:

@@ -19,7 +19,10 @@ AT_GOAL, FACING_GOAL = 0.07, 0.12  # m from the route's end, and rad from the go
 JOINING = 0.25, 0.1  # m before a link's entry and beside its line, from where it follows that
 JOINING_LEG = 15  # of the route's points
 CALLS_WITHIN = 1.0  # m from a barrier, within which the classifier is speaking of it
-UNSEEN_PATIENCE = 2.5  # s of looking at a place, before it is taken to show no floor
+PATIENCE, CREEPING = (
+    2.5,
+    0.03,
+)  # s that it may be held below so many m/s, before it goes another way
 LOOK_ABOUT = 4.0  # s with no route, in which it looks to each side before it says so
 WAYS_OFF = np.radians([0, 15, -15, 30, -30, 60, -60, 90, -90, 180])  # tried from all fours
 
@@ -136,18 +139,21 @@ class Journey:
                 self._hear_classifier()
             # And with room to turn, and nothing between the robot and the line.
             clear = (len(leg) < JOINING_LEG or along > 0) and not travel.cramped
-            if clear and -JOINING[0] < along < -link.crossing.steps[0].at and abs(left) < JOINING[1]:
+            if (
+                clear
+                and -JOINING[0] < along < -link.crossing.steps[0].at
+                and abs(left) < JOINING[1]
+            ):
                 self.traverse, self._linked = Traverse(self._can, link.line, 0.0, goal), link.line
         elif goal and math.dist(leg[-1], place.xy) < AT_GOAL:
             self._there = goal.distance(place) < self._settings.goal_tolerance + AT_GOAL
         velocity, self.gaze = travel.drive(place, speed), travel.gaze
-        waiting = travel.unseen is not None and math.hypot(*velocity[:2]) < 0.03
-        self._waiting_since = min(self._waiting_since, state.time) if waiting else math.inf
-        if travel.unseen is not None and state.time - self._waiting_since > UNSEEN_PATIENCE + abs(
-            velocity[2]
-        ):
+        waiting = travel.hindrance is not None and math.hypot(*velocity[:2]) < CREEPING
+        facing = waiting and abs(velocity[2]) < TURN_RATE * MAX_GAZE / 2
+        self._waiting_since = min(self._waiting_since, state.time) if facing else math.inf
+        if travel.hindrance is not None and state.time - self._waiting_since > PATIENCE:
             self._waiting_since = math.inf
-            navigator.shun(travel.unseen)
+            navigator.shun(travel.hindrance)
         return Decision(velocity)
 
     def _look_about(self, time: float, place: Pose2D) -> Decision:

@@ -1,7 +1,7 @@
 """Where what bars the walking robot can be crossed: links from one place in the map to another."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import cv2
@@ -10,10 +10,11 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
 from lbf_planner.crossing import Crossing, Options, Task, plan_crossing
+from lbf_planner.filters import disc
 from lbf_planner.inputs import Pose2D
 from lbf_planner.profile import Profile
 from lbf_planner.repertoire import Repertoire
-from lbf_planner.survey import Survey, disc
+from lbf_planner.survey import Survey
 
 REACH = 1.15  # m from the robot, within which links are looked for
 STRAIGHT = 0.05  # m that a barrier's side may stray from a line
@@ -64,9 +65,12 @@ class Links:
     def reconsider(self) -> None:
         self.all, self.refused, self._set_aside = self.all + self._set_aside, [], []
 
-    def update(self, survey: Survey, place: Pose2D, time: float) -> None:
+    def update(
+        self, survey: Survey, place: Pose2D, time: float, more: Iterable[Pose2D] = ()
+    ) -> None:
+        """`more` are lines to try besides those that are square to a barrier's side."""
         found = []
-        for line in _across_barriers(survey, place):
+        for line in [*_across_barriers(survey, place), *more]:
             link = self._try(survey, line, time)
             if link and not any(same_line(link.line, other) for other in self.refused):
                 found.append(link)

@@ -11,11 +11,12 @@ from lbf_planner.links import Links
 from lbf_planner.repertoire import Repertoire
 from lbf_planner.route import IN_LANE, Route, Wish, plan_route
 from lbf_planner.surroundings import Surroundings
-from lbf_planner.survey import Survey
+from lbf_planner.survey import FOOTFALL, JUDGED, Survey
 
 PERIOD, SOONEST = 1.0, 0.3  # s between routes; and when the way is found to be barred
 CARROT = 2.2  # m ahead, of the goal that stands for a heading
 SQUARE, WANDERING = 0.5, 90.0  # m; and s without entering a new square of that size
+THROUGH = 10  # of a route's points, that give its direction
 LOOKED_FOR = 3.0  # m towards the goal, for what bars the way
 
 
@@ -30,7 +31,7 @@ class Navigator:
         self.lane, self.links = lane, Links(can)
         self.route: Route | None = None
         self.survey: Survey | None = None  # that the route was planned on
-        self._unseeable: list[Array] = []
+        self._shunned: list[Array] = []
         self._second_chance = True
         self._planned_at = -math.inf
         self._visited: set[tuple[int, ...]] = set()
@@ -39,14 +40,15 @@ class Navigator:
     def aim(self, goal: Pose2D | None) -> None:
         self.goal, self._second_chance, self._visited = goal, True, set()
         self.links.reconsider()
+        self._shunned.clear()
         self.forget_route()
 
     def forget_route(self) -> None:
         self.route, self._planned_at = None, -math.inf
 
     def shun(self, xy: Array) -> None:
-        """The floor there was looked at, and could not be seen."""
-        self._unseeable.append(xy)
+        """It has looked there, and seen no floor, or none that a skill takes."""
+        self._shunned.append(xy)
         self.forget_route()
 
     def lost(self, place: Pose2D, seconds: float) -> bool:
@@ -61,18 +63,32 @@ class Navigator:
             return
         self._planned_at = time
         self.survey = survey = self._surroundings.whole(place, time)
-        self.links.update(survey, place, time)
+        self.links.update(survey, place, time, self._through_clutter(survey, place))
         wish = Wish(
             goal=self._target(place),
             tolerance=self._settings.goal_tolerance if self.goal else 2 * IN_LANE,
             lane=None if self.goal else self.lane,
-            unseeable=self._unseeable,
+            shunned=self._shunned,
             former=self.route,
         )
         self.route = plan_route(survey, self.links.all, self._can.walk, place, wish)
-        if not self.route and self._second_chance and self.links.refused:
-            self._second_chance = False
+        if not self.route and self._second_chance and (self.links.refused or self._shunned):
+            self._second_chance, self._shunned = False, []
             self.links.reconsider()
+
+    def _through_clutter(self, survey: Survey, place: Pose2D) -> list[Pose2D]:
+        """The line along which the route first meets uneven ground near by, if it does."""
+        if not self.route:
+            return []
+        leg = self.route.legs[0]
+        met = (survey.clearance[survey.index(leg)] < FOOTFALL) & (
+            np.hypot(*(leg - place.xy).T) < JUDGED + FOOTFALL
+        )
+        if not met.any() or len(leg) < 2:
+            return []
+        first = int(met.argmax())
+        x, y = leg[min(first + THROUGH, len(leg) - 1)] - leg[max(first - THROUGH // 2, 0)]
+        return [Pose2D.at(leg[first], math.atan2(y, x)).moved(FOOTFALL / 2)]
 
     def _target(self, place: Pose2D) -> Array:
         return (self.goal or self.lane.moved(self.lane.offset_of(place)[0] + CARROT)).xy

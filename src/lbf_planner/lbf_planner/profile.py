@@ -10,8 +10,9 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
+from lbf_planner.filters import without_specks
 from lbf_planner.inputs import Pose2D
-from lbf_planner.survey import JUDGED, Survey, without_specks
+from lbf_planner.survey import JUDGED, Survey
 
 LEFT = np.arange(-20, 21) * CELL  # m from the line, of each column of a strip
 TRACK = np.abs(LEFT) < 0.13  # where hands and feet come down
@@ -124,7 +125,9 @@ class Profile:
         end = peak + int(back[0]) if len(back) else len(after)
         top = np.median(after[NEAR : FAR + 1]) if end > FAR + NEAR else after[peak]
         at, angle = self._place(row, sign, base, float(top))
-        length = (end - 0.5) * CELL + self.along[row + 1] - at - SPREAD / 2 if len(back) else math.inf
+        length = (
+            (end - 0.5) * CELL + self.along[row + 1] - at - SPREAD / 2 if len(back) else math.inf
+        )
         return Edge(at, sign * float(top - base), max(CELL, float(length)), angle)
 
     def _place(self, row: int, sign: int, base: float, top: float) -> tuple[float, float]:

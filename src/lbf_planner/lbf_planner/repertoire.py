@@ -61,7 +61,8 @@ class Repertoire:
         climbs = [move.entry.height for move in self.moves if move.entry and move.entry.height]
         grounds = [gait.ground for gait in self.gaits.values()]
         # In metres: the highest step and the lowest ceiling that any skill gets past.
-        self.highest = max([*(high for _, high in climbs), *(ground.edge for ground in grounds)])
+        self.roughest = max(ground.edge for ground in grounds)  # by a gait
+        self.highest = max([self.roughest, *(high for _, high in climbs)])
         self.lowest = min(ground.clearance for ground in grounds)
 
     @cached_property

@@ -11,10 +11,11 @@ from scipy.sparse.csgraph import dijkstra
 
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
+from lbf_planner.filters import disc, distance_to, without_specks
 from lbf_planner.inputs import Pose2D
 from lbf_planner.links import Link, same_line
 from lbf_planner.repertoire import Locomotion
-from lbf_planner.survey import FOOTFALL, Survey, disc, distance_to, without_specks
+from lbf_planner.survey import FOOTFALL, Survey
 
 STRIDE = 2  # of the map's cells to one of the grid's
 STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
@@ -46,7 +47,7 @@ class Wish(NamedTuple):
     goal: Array
     tolerance: float  # m
     lane: Pose2D | None = None  # a line on which nothing is to be walked round
-    unseeable: Sequence[Array] = ()  # places that were looked at, and showed no floor
+    shunned: Sequence[Array] = ()  # places that it stood before, and could not pass
     former: Route | None = None  # which is kept to, unless another is clearly better
 
 
@@ -112,15 +113,17 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
         widest = cv2.dilate(layer, np.ones((STRIDE, STRIDE), np.uint8), anchor=(0, 0))
         return np.asarray(widest[::STRIDE, ::STRIDE])
 
-    barred = survey.blocked & survey.sure
-    if len(wish.unseeable):
+    # Low clutter has no sides to cross squarely, so the route may go through, and a link follows it.
+    barred = survey.blocked & survey.sure & ~survey.low
+    if len(wish.shunned):
         unseen = np.zeros(barred.shape, np.uint8)
-        unseen[survey.index(np.array(wish.unseeable))] = 1
-        barred |= (cv2.dilate(unseen, disc(17)) > 0) & ~survey.fresh
+        unseen[survey.index(np.array(wish.shunned))] = 1
+        barred |= (cv2.dilate(unseen, disc(17)) > 0) & (survey.blocked | ~survey.fresh)
     clearance = pooled(distance_to(barred))
     pace = 1 + CLOSE_SHAVE * np.clip(1 - (clearance - least) / BERTH, 0, 1) ** 2
     pace *= np.where(survey.known[::STRIDE, ::STRIDE], 1, UNSEEN)
     pace += DOUBTFUL * (pooled(survey.clearance) < least) * (not wish.lane)
+    pace += DOUBTFUL * (pooled(distance_to(survey.low & survey.sure)) < least)
     pace += UNLIKELY * (pooled(distance_to(survey.lethal)) < least)
     pace += RIPPLED * (pooled(distance_to(without_specks(survey.rippled))) < FOOTFALL)
     pace += SQUEEZING * (clearance < least)

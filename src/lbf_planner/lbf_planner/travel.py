@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_description.robot import TICK
 from lbf_mapper.height_map import CELL
 from lbf_planner.inputs import Pose2D
 from lbf_planner.repertoire import Locomotion
@@ -19,6 +20,7 @@ STOP_SHORT = 0.03  # m
 ABOUT_FACE = 1.1  # rad off the way, beyond which it turns on the spot
 CRAMPED_SPEED = 0.08  # m/s
 MAX_GAZE = 1.0  # rad to either side
+GAZE_RATE = 1.0  # rad/s; on a faster turn, eyes that are out of step misjudge depth
 LOOK_DOWN, LOOK_DOWN_WITHIN = 0.9, 0.3  # rad of the neck, for unseen floor within so many m
 
 
@@ -29,9 +31,9 @@ class Travel:
         self._aim: Array | None = None  # the point that it makes straight for
         self._stop_at = np.zeros(2)  # and the one on the way there, beyond which it may not go
         self.cramped = self._looking_down = False
-        self.gaze = walk.gait.gaze
+        self.gaze = self._wanted_gaze = walk.gait.gaze
         self.barred = False  # something is in the way that the route did not know of
-        self.unseen: Array | None = None  # the floor that it is waiting to see
+        self.hindrance: Array | None = None  # that, or floor that it is waiting to see
 
     def look(self, survey: Survey, leg: Array, place: Pose2D) -> None:
         """Call at each frame, and with each new route."""
@@ -58,19 +60,19 @@ class Travel:
         else:
             self._stop_at = way[stop]
         self.barred = bool(stop < len(way) and barred[stop] and survey.sure[index][stop])
-        waiting = stop < len(way) and unseen[stop] and stop * CELL < LOOK_DOWN_WITHIN
-        self.unseen = way[stop] + (aim - here) / length * FOOTFALL if waiting else None
+        close = stop < len(way) and stop * CELL < LOOK_DOWN_WITHIN
+        self.hindrance = way[stop] + (aim - here) / length * FOOTFALL if close else None
         self.cramped = own < self._least - GRAZE
 
-        bearing = math.atan2(*place.local(leg[-1])[::-1])
-        if self.unseen is not None:
-            bearing = math.atan2(*place.local(self.unseen)[::-1])
-        close = self.unseen is not None and stop * CELL < LOOK_DOWN_WITHIN - FOOTFALL
-        self._looking_down = close or (self._looking_down and self.unseen is not None)
-        pitch = LOOK_DOWN if self._looking_down else self._walk.gait.gaze[1]
-        self.gaze = (min(max(bearing, -MAX_GAZE), MAX_GAZE), pitch)
+        watched = leg[-1] if self.hindrance is None else self.hindrance
+        yaw = min(max(math.atan2(*place.local(watched)[::-1]), -MAX_GAZE), MAX_GAZE)
+        underfoot = close and stop * CELL < LOOK_DOWN_WITHIN - FOOTFALL
+        self._looking_down = underfoot or (self._looking_down and close)
+        self._wanted_gaze = yaw, LOOK_DOWN if self._looking_down else self._walk.gait.gaze[1]
 
     def drive(self, place: Pose2D, speed: float) -> Array:
+        (yaw, pitch), step = self._wanted_gaze, GAZE_RATE * TICK
+        self.gaze = min(max(yaw, self.gaze[0] - step), self.gaze[0] + step), pitch
         if self._aim is None:
             return np.zeros(3)
         ahead, left, _ = place.offset_of(Pose2D.at(self._aim))
