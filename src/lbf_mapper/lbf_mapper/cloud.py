@@ -40,7 +40,6 @@ class Plane(NamedTuple):
 
     height: float
     gradient: Array
-    share: float  # of the points below the camera
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class Cloud:
         narrow = np.linalg.eigvalsh(np.cov(x[on], y[on]))[0] < MIN_SPREAD**2
         if narrow or np.hypot(*plane[:2]) > max_tilt:
             return None
-        return Plane(float(plane[2]), plane[:2], float(on.mean()))
+        return Plane(float(plane[2]), plane[:2])
 
 
 def to_cloud(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:

@@ -155,6 +155,7 @@ class Task(NamedTuple):
     past: float = 0.0  # m along the line that it is to get beyond
     limit: float = math.inf  # m that it may not go beyond
     goal: float = math.inf  # m along the line at which it is meant to stand, if it is
+    stay_down: float = -math.inf  # m along the line, before which it is not to stand up
     retreat: bool = False  # it may give up, and stand before `past`
     shunned: Collection[str] = ()  # skills
 
@@ -201,7 +202,8 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
             if options.fits[other.name][row]:
                 push(row, other.name, CHANGE, Step(other.name, here))
         for move, allowed in changes:
-            if move.start == gait.pose and allowed[row]:
+            early = move.end == UPRIGHT and here < task.stay_down
+            if move.start == gait.pose and allowed[row] and not early:
                 land(Step(move.skills[0], here, move), move.sweep.seconds + CHANGE)
         for step, spent in climbs:
             if step.move and step.move.start == gait.pose and -MARGIN * 3 < step.at - here < RUN_UP:

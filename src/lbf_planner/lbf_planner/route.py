@@ -113,7 +113,7 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
         widest = cv2.dilate(layer, np.ones((STRIDE, STRIDE), np.uint8), anchor=(0, 0))
         return np.asarray(widest[::STRIDE, ::STRIDE])
 
-    # Low clutter has no sides to cross squarely, so the route may go through, and a link follows it.
+    # Low clutter has no sides to cross squarely, so the route goes through and a link follows.
     barred = survey.blocked & survey.sure & ~survey.low
     if len(wish.shunned):
         unseen = np.zeros(barred.shape, np.uint8)

@@ -84,7 +84,7 @@ class Survey:
         self.sure = (nearest < JUDGED) | without_specks(self.lethal & (nearest < SURE), WALL)
 
     def _gentle_relief(self, steps: Array, noise: Array, walk: Ground) -> Array:
-        """Low edges and slopes, as multiples of what the gait takes or of noise, if that is more."""
+        """Low edges and slopes, as multiples of what the gait takes, or of noise if more."""
         edges, slopes = relief(np.where(steps, np.nan, self.seen_floor))
         close_by = (self.range < JUDGED) & (self.layers.seen > self._time - RECENT) & (edges > 0)
         ripple = ROUGHNESS * float(np.median(edges[close_by])) if close_by.any() else 0.0

@@ -25,6 +25,7 @@ GETTING_DOWN = 0.035, math.radians(7)  # m and rad out of line, where the entry 
 LOOK_CLOSELY = 0.42  # m from an edge
 LOOK_UP_WITHIN, GLANCE = 0.45, 1.3  # m before rising; s that the head needs to turn and see
 LEVEL = 0.015  # m between hands and feet, for a change of pose
+SOONER = 0.15  # m before where it meant to when it got down, that it may stand up again
 NUDGE = 0.12  # m that it goes on if they are not level where the map says that they are
 UNDER_THE_RIM = 0.16  # m beyond a barrier, to which the floor must be seen before getting down
 LANDING_SEEN = 0.7  # share of the rows that a one-shot skill reaches
@@ -60,6 +61,7 @@ class Traverse:
         self._profile: Profile | None = None
         self._docking, self._awaited = Docking(), ""
         self._limit, self._not_before = math.inf, -math.inf  # m along the line
+        self._stay_down = -math.inf
         self._troubled_since = self._held_since = self._looking_up_since = math.inf
         self._roofed = past == -math.inf  # it has not come here standing, so it has not looked
 
@@ -72,6 +74,10 @@ class Traverse:
 
     def took(self, step: Step) -> None:
         """The robot has begun this step, so all is to be chosen afresh."""
+        if self.crossing and step.move and step.move.start == UPRIGHT and not step.edge:
+            # From low down a gentle ramp can pass for level, and it would get up and down for ever.
+            ups = [s.at for s in self.crossing.steps if s.move and s.move.end == UPRIGHT]
+            self._stay_down = min(ups, default=-math.inf) - SOONER
         self.crossing, self._docking, self.looked = None, Docking(), False
         self._troubled_since = self._held_since = self._looking_up_since = math.inf
         self._closer = False
@@ -112,7 +118,10 @@ class Traverse:
         """By the strictest limits that let it go on without backing up."""
         backing = None
         for slack in slacks:
-            found = choose_crossing(Options(profile, self._can, slack), self._can, task, called)
+            options = Options(profile, self._can, slack)
+            found = choose_crossing(
+                options, self._can, task._replace(stay_down=self._stay_down), called
+            )
             if found and (len(found.steps) < 2 or found.steps[1].at > task.start - 2 * MARGIN):
                 return found
             backing = backing or found
