@@ -6,9 +6,11 @@ from scipy.spatial.transform import Rotation
 
 from lbf_common.errors import InputError
 from lbf_common.files import validate
-from lbf_description.robot import load_robot
+from lbf_description.robot import GROUPS, load_robot
+from lbf_motion.feedforward import feed_forward
 from lbf_motion.ik import Solver
 from lbf_motion.interpolation import interpolate
+from lbf_motion.rehearsal import play
 from lbf_motion.staging import measure, ranges, stage
 from lbf_sim.terrain import Ground
 from lbf_skills.catalogue import SHIPPED, load_catalogue
@@ -37,9 +39,9 @@ LEAN = {
     "terrain": {"type": "platform", "height": 0.14, "length": 0.12},
     "keyframes": [
         {"time": 0, "pose": "standing"},
-        {"time": 0.2, "joints": {"shoulder_pitch": -1, "wrist_pitch": 0.4}, "ties": TIES},
+        {"time": 0.5, "joints": {"shoulder_pitch": -1, "wrist_pitch": 0.4}, "ties": TIES},
         {
-            "time": 0.4,
+            "time": 1.0,
             "torso": {"x": 0.02, "z": 0.25, "pitch_deg": 55},
             "feet": {},
             "hands": {"x": 0.14, "y": 0.1, "z": 0.14, "pitch_deg": 0},
@@ -97,6 +99,23 @@ def test_training_tells_each_robot_of_its_own_obstacle_with_perceptions_errors(t
     env.controller.frame[:] = len(task.motion) - 1
     wanted = env.fleet.soles - env.tracking.errors().soles
     assert wanted[:, 2, 2] == pytest.approx(tops, abs=0.006)
+
+
+def test_feedforward_makes_the_arms_keep_closer_to_the_motion(task):
+    def arm_error(motion):
+        qpos = play(motion, stage(task.catalogue["lean"]), 0.0).qpos
+        return np.abs(qpos - motion.qpos)[:, 7:][:, GROUPS["arm"]].mean()
+
+    fed = feed_forward(task.motion, task.catalogue["lean"])
+    assert arm_error(fed) < 0.8 * arm_error(task.motion)
+
+
+def test_each_shipped_policy_was_sized_for_all_that_its_entry_allows():
+    catalogue = load_catalogue()
+    for name in (name for name, skill in catalogue.items() if skill.tied):
+        sized = np.array(Policy(catalogue.policy_path(name), load_robot()).spec.sizing.ranges)
+        allowed = np.array(ranges(catalogue[name]))
+        assert (allowed == allowed.clip(sized[:, :1], sized[:, 1:])).all(), name
 
 
 def test_a_warm_start_takes_no_notice_of_an_added_term_at_first(task):
