@@ -11,6 +11,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
@@ -72,15 +73,19 @@ def with_one_late_info(messages):
     return [*((t, message) for t, message in messages if t not in infos), *infos.items()]
 
 
-def convert(folder, messages):
-    store, channels = typestore(), {}
+def convert(folder, messages, store=None):
+    store, channels = store or typestore(), {}
     folder.mkdir(exist_ok=True)
     with Writer(folder / "bag", version=8, storage_plugin=StoragePlugin.MCAP) as bag:
         for count, (topic, message) in enumerate(messages):
-            kind = f"{message.__module__.partition('.')[0]}/msg/{type(message).__name__}"
+            if kind := getattr(message, "__msgtype__", None):
+                data = store.serialize_cdr(message, kind)
+            else:
+                kind = f"{message.__module__.partition('.')[0]}/msg/{type(message).__name__}"
+                data = serialize_message(message)
             if topic not in channels:
                 channels[topic] = bag.add_connection(f"/robot/{topic}", kind, typestore=store)
-            bag.write(channels[topic], count, serialize_message(message))
+            bag.write(channels[topic], count, data)
     code = main(["dataset", str(folder / "bag"), "--out", str(folder / "out")])
     return code, {file.name: file.read_bytes() for file in folder.glob("out/**/*.png")}
 
@@ -97,6 +102,24 @@ def frames(scene, tmp_path_factory):
 )
 def test_another_drivers_bag_gives_the_same_frames(scene, frames, tmp_path, driver):
     assert convert(tmp_path, driver(ours(*scene))) == (0, frames)
+
+
+def test_a_bag_from_before_the_policy_gave_its_height_gives_the_same_frames(
+    scene, frames, tmp_path
+):
+    name, old = "lbf_interfaces/msg/PolicyState", get_typestore(Stores.ROS2_JAZZY)
+    text = typestore().generate_msgdef(name, ros_version=2)[0]
+    old.register(get_types_from_msg(text.replace("float32 height\n", ""), name))
+
+    def as_it_was(messages):
+        for topic, message in messages:
+            if topic == "policy/state":
+                now = typestore().deserialize_cdr(serialize_message(message), name)
+                now.torso.position.z = vars(now).pop("height")
+                message = old.types[name](*(getattr(now, key) for key, _ in old.fielddefs[name][1]))
+            yield topic, message
+
+    assert convert(tmp_path, as_it_was(ours(*scene)), old) == (0, frames)
 
 
 def test_a_bag_of_the_wrong_scale_is_refused(scene, tmp_path, capsys):

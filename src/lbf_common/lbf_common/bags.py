@@ -4,14 +4,18 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mcap.reader import NonSeekingReader
 from rclpy.serialization import deserialize_message
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from lbf_common.errors import InputError
 
+# rosbags makes code from a definition. Its parser checks each name in it, but not the type's own.
+OUR_TYPE = re.compile("lbf_interfaces/msg/[A-Za-z0-9]+")
 QUERY = (
     "SELECT name, type, timestamp, data FROM messages JOIN topics ON topic_id = topics.id "
     "ORDER BY messages.id"
@@ -24,6 +28,22 @@ class Record(NamedTuple):
     time: int  # ns, when it was recorded
     data: bytes
     definition: str = ""  # of its type, as in a .msg file, if the bag has one
+
+    def as_recorded(self) -> Any:
+        """One of our own types, by the bag's definition, which may be an earlier release's.
+
+        None for any other. The message has the attributes of rclpy's, as the type then was.
+        """
+        if not (self.definition and OUR_TYPE.fullmatch(self.type_name)):
+            return None
+        return _store(self.definition, self.type_name).deserialize_cdr(self.data, self.type_name)
+
+
+@lru_cache(maxsize=16)
+def _store(definition: str, type_name: str) -> Any:
+    store = get_typestore(Stores.EMPTY)
+    store.register(get_types_from_msg(definition, type_name))
+    return store
 
 
 def _mcap(path: Path) -> Iterator[Record]:
@@ -63,14 +83,14 @@ class Bag:
     def messages(self, types: Mapping[str, type]) -> Iterator[tuple[str, Any]]:
         """Of the topics named in `types`, in whichever one namespace they are."""
         namespaces = set()
-        for topic, _, _, data, _ in self.records():
-            self._topics.add(topic)
+        for record in self.records():
+            self._topics.add(topic := record.topic)
             if name := next((name for name in types if _is_named(topic, name)), None):
                 namespaces.add(topic.removesuffix(name))
                 if len(namespaces) > 1:
                     raise InputError(f"{self.path}: holds two robots: {sorted(namespaces)}")
                 try:
-                    message = deserialize_message(data, types[name])
+                    message = record.as_recorded() or deserialize_message(record.data, types[name])
                 except Exception as error:  # rclpy's errors have no public base
                     problem = "is compressed message by message, or has another release's types"
                     raise InputError(f"{self.path}: {topic} {problem}") from error

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
-
 from lbf_common.bags import Bag, Record
 from lbf_common.errors import InputError
 from lbf_operator.logs import LOGS
@@ -27,20 +25,23 @@ def latest() -> Path:
 def load_run(path: Path) -> Run:
     if not path.exists():
         raise InputError(f"{path}: no such log or bag; old logs are deleted to make room")
-    bag, decoder = Bag(path), _Decoder()
+    bag, firsts = Bag(path), dict[str, Record]()  # by our name for its topic
+
+    def decoder(topic: str, data: bytes) -> Any:
+        recorded = topic in firsts and firsts[topic]._replace(data=data).as_recorded()
+        return recorded or decode(topic, data)
+
     run, names = Run(bag.name, decoder), dict[str, str]()
     thinner = Thinner(run.add)
     for record in bag.records():
+        if record.topic not in names:
+            name = _our_name(record)
+            if name == "policy/state" and name in firsts:
+                raise InputError(f"{path}: holds two robots, each with its own {name}")
+            names[record.topic] = "" if name in firsts else name
+            firsts.setdefault(name, record)
         try:
-            if record.topic not in names:
-                name = _our_name(record)
-                if name == "policy/state" and name in names.values():
-                    raise InputError(f"{path}: holds two robots, each with its own {name}")
-                names[record.topic] = "" if name in names.values() else name
-                decoder.learn(names[record.topic], record)
             thinner.add(names[record.topic], record.time, record.data)
-        except InputError:
-            raise
         except Exception as error:  # neither library's errors have a common base
             raise InputError(f"{path}: cannot read {record.topic}: {error}") from error
     thinner.flush()
@@ -54,20 +55,3 @@ def _our_name(record: Record) -> str:
     """Empty for a topic that the page has no use for."""
     ours = (name for name in LONGEST_FIRST if f"/{record.topic}".endswith(f"/{name.lstrip('/')}"))
     return next((name for name in ours if TOPICS[name].type_name == record.type_name), "")
-
-
-class _Decoder:
-    """Reads our own types by the bag's definitions, so that those of other releases open too."""
-
-    def __init__(self) -> None:
-        self._stores: dict[str, Any] = {}
-
-    def learn(self, topic: str, record: Record) -> None:
-        if topic and record.definition and record.type_name.startswith("lbf_interfaces/"):
-            self._stores[topic] = store = get_typestore(Stores.EMPTY)
-            store.register(get_types_from_msg(record.definition, TOPICS[topic].type_name))
-
-    def __call__(self, topic: str, data: bytes) -> Any:
-        if store := self._stores.get(topic):
-            return store.deserialize_cdr(data, TOPICS[topic].type_name)
-        return decode(topic, data)

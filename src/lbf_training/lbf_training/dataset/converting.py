@@ -60,6 +60,7 @@ def convert(
         counts[skill] += 1
         if states:
             state = min(states, key=lambda state: abs(_stamp(state) - stamp))
+            state.height = getattr(state, "height", state.torso.position.z)  # in an older bag
             cloud = to_cloud(depth.image, camera, viewpoint := viewpoint_of(state))
             wrong_scale = scale.doubt(camera, viewpoint, cloud, cloud.flat_ground(FIRST_TILT))
     if wrong_scale or not counts:
