@@ -102,7 +102,7 @@ def test_a_click_sets_a_goal_and_the_verdict_outlasts_a_reload(browser, tmp_path
         "start: {at: [1, 1], yaw_deg: 90}\ngoal: {at: [1, 5]}\n"
         "obstacles: [{type: cylinder, at: [3, 3], radius: 0.1, height: 0.5}]"
     )
-    wanted, settings = np.array([1.0, 1.7, 0.0]), {**QUICK, "course": str(room), "view": True}
+    wanted, settings = np.array([0.55, 1.55, 0.0]), {**QUICK, "course": str(room), "view": True}
     with open_simulation(settings) as graph:
         bridge, page = graph.nodes["bridge"], graph.nodes["viewer"].page
         graph.spin_until(lambda: bridge.world.time > 0.5)

@@ -1,4 +1,4 @@
-"""The robot as URDF, for robot_state_publisher and RViz."""
+"""The robot as URDF, for TF and RViz."""
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 

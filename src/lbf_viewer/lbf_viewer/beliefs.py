@@ -103,5 +103,9 @@ class Beliefs:
         for i, text in enumerate(texts[:MOST_LABELS]):
             place = as_array(text.pose)[:3]
             yield self._scene.add_label(
-                f"{name}_{i}", text.text, position=place, anchor="bottom-center"
+                f"{name}_{i}",
+                text.text,
+                position=place,
+                anchor="bottom-center",
+                font_screen_scale=0.8,
             )

@@ -12,7 +12,8 @@ from lbf_description.robot import TICK
 from lbf_viewer.run import Doing, Intent, Run
 
 ERROR = 2  # a status's level
-DIAGNOSED = 10.0  # s of a fast simulation, in which the driver's next diagnostics have come
+DIAGNOSED = 10.0  # s within which the driver's diagnostics speak of a fault
+FALLING = 1.0  # s for which a robot that is falling may still pass for standing
 RADIUS, STUCK = 0.3, 10.0  # a robot that stays within so many m for so many s is stuck
 
 
@@ -48,8 +49,11 @@ def spans(run: Run) -> list[Span]:
 def unmended_fall(run: Run, happened: list[Event], time: float) -> Event | None:
     """The latest fall, unless the robot has stood again since."""
     falls = [event for event in happened if event.kind == "fall" and event.time <= time + 1e-6]
-    poses = (doing.pose for _, doing in run.doing.between(falls[-1].time, time)) if falls else ()
-    return falls[-1] if falls and "standing" not in poses else None
+    if not falls:
+        return None
+    down = falls[-1].time + FALLING
+    since = [run.doing.at(down) or Doing(), *(doing for _, doing in run.doing.between(down, time))]
+    return falls[-1] if time < down or all(doing.pose != "standing" for doing in since) else None
 
 
 def cause(run: Run) -> Event | None:

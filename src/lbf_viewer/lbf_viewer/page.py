@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from lbf_common.web import FIRST_PORT, WebServer
-from lbf_viewer.events import cause, events
+from lbf_viewer.events import Event, cause, events
 from lbf_viewer.player import Player
 from lbf_viewer.run import Run
 from lbf_viewer.view import GoalSender, View
@@ -30,7 +30,7 @@ class Page:
         self.views: dict[int, View] = {}
         self._actions, self._closing = SimpleQueue[Callable[[], None]](), False
         self._scene_shown = self._panels_shown = tuple[object, ...]()
-        self._panels_due = 0.0
+        self._panels_due, self._happened = 0.0, list[Event]()
         self.server.on_client_connect(lambda _: self._actions.put(lambda: None))
         self._thread = threading.Thread(target=self._serve, name="page", daemon=True)
         self._thread.start()
@@ -76,12 +76,12 @@ class Page:
         panels = (*moment, run.end) != self._panels_shown and time.monotonic() >= self._panels_due
         if not self.views or not (asked or panels or moment != self._scene_shown):
             return
-        happened, self._scene_shown = events(run), moment
-        for view in self.views.values():
-            view.show_scene(happened)
+        self._scene_shown = moment
         if asked or panels:
             self._panels_shown = (*moment, run.end)
             self._panels_due = time.monotonic() + PANEL_PERIOD
-            why = None if player.growing else cause(run)
+            self._happened, why = events(run), None if player.growing else cause(run)
             for view in self.views.values():
-                view.show_panels(happened, why)
+                view.show_panels(self._happened, why)
+        for view in self.views.values():
+            view.show_scene(self._happened)

@@ -49,6 +49,7 @@ def _targets(run: Run, times: Array) -> Array:
 class JointPlot:
     def __init__(self, gui: viser.GuiApi) -> None:
         self.joint = gui.add_dropdown("Joint", JOINTS, initial_value="left_knee")
+        self._legend = gui.add_html("")
         lines = [
             Series(label=name, stroke=colour, width=2, scale="load" if name == "load" else "y")
             for name, colour in LINES.items()
@@ -61,15 +62,14 @@ class JointPlot:
                 "load": {"range": (-150, 150)},
             },
             axes=(
-                {"size": 26, "grid": GRID},
+                {"size": 20, "grid": GRID, "ticks": {"size": 2}},
                 {"size": 40, "grid": GRID},
                 {"scale": "load", "side": 1, "size": 42, "grid": {"show": False}},
             ),
             legend={"show": False},
-            height=130,
+            height=112,
             padding=(6, 0, 0, 0),
         )
-        self._legend = gui.add_html("")
 
     def show(self, run: Run, time: float) -> None:
         self._plot.data = times, *series = joint_history(run, self.joint.value, time)

@@ -24,7 +24,8 @@ FOLLOW_DISTANCE, TORSO_HEIGHT = 2.0, 0.15  # m
 SKY, BARE_FLOOR, TRAIL, GREEN = (206, 214, 226), (150, 156, 168), (70, 76, 90), (20, 170, 80)
 SWAY = 0.8  # s over which a gait's sway cancels
 TRAIL_POINTS = 400
-PALENESS = 0.55  # the floor's share of white, so that the map's colours stand out on it
+FLOOR_WHITE, SOLID_WHITE = 0.55, 0.2  # shares mixed in, so that what is drawn on them stands out
+TALL, SEE_THROUGH = 0.55, 0.4  # m above which a solid would hide the robot; its opacity then
 
 
 class Scene:
@@ -63,7 +64,7 @@ class Scene:
             places = np.vstack([self._corners, *been]) if been else np.zeros((1, 2))
             size = np.maximum(np.ptp(places, axis=0), 2.0)
             self._middle = np.r_[places.min(axis=0) + np.ptp(places, axis=0) / 2, 0]
-            distance = max(size[0] / camera.aspect, size[1]) * 0.72 / math.tan(FOV / 2)
+            distance = max(size[0] / camera.aspect, size[1]) * 0.66 / math.tan(FOV / 2)
             self._middle[1] -= 0.1 * distance  # clear of the timeline
             height = 0.0
         with self._client.atomic():
@@ -135,8 +136,8 @@ class Scene:
             )
 
     def _add_floor(self, rgb: tuple[int, int, int], level: float) -> None:
-        pale = PALENESS * (255 - np.array(rgb)) + rgb
-        lines = 0.9 * pale / 255
+        colour = _paler(rgb, FLOOR_WHITE)
+        lines = 0.9 * colour
         self._client.scene.add_grid(
             "/world/floor",
             250,
@@ -146,30 +147,31 @@ class Scene:
             section_color=lines,
             section_thickness=1.4,
             fade_distance=40,
-            plane_color=pale / 255,
+            plane_color=colour,
             plane_opacity=1.0,
             shadow_opacity=0.25,
             position=(0, 0, level),
         )
 
     def _add_room(self, room: Packed) -> None:
-        """One mesh for each colour, however many things there are."""
-        by_colour = defaultdict[tuple[int, int, int], list[tuple[Array, Array]]](list)
+        """A few meshes, however many things there are."""
+        alike = defaultdict[tuple[tuple[int, int, int], bool], list[tuple[Array, Array]]](list)
         for marker in room.unpack().markers:
             if marker.ns == "floor" and not marker.id:
                 self._add_floor(shapes.colour(marker), marker.pose.position.z + marker.scale.z / 2)
             elif solid := shapes.solid(marker):
-                by_colour[shapes.colour(marker)].append(solid)
-        for i, (rgb, solids) in enumerate(by_colour.items()):
+                alike[shapes.colour(marker), solid[0][..., 2].max() > TALL].append(solid)
+        for i, ((rgb, tall), solids) in enumerate(alike.items()):
             triangles, edges = map(np.vstack, zip(*solids, strict=True))
             vertices, scene = triangles.reshape(-1, 3), self._client.scene
-            faces = np.arange(len(vertices)).reshape(-1, 3)
             scene.add_mesh_simple(
                 f"/world/room{i}",
                 vertices,
-                faces,
-                color=rgb,
+                np.arange(len(vertices)).reshape(-1, 3),
+                color=_paler(rgb, SOLID_WHITE),
+                opacity=SEE_THROUGH if tall else None,
                 flat_shading=True,
+                cast_shadow=not tall,
                 receive_shadow=False,
             )
             dark = np.array(rgb) / 255 / 3
@@ -178,3 +180,7 @@ class Scene:
             )
             self._corners = np.vstack([self._corners, vertices[:, :2]])
         self.look("Room" if (self._run.progress.last or {}).get("goal") else self._view)
+
+
+def _paler(rgb: tuple[int, int, int], white: float) -> Array:
+    return white + (1 - white) * np.array(rgb) / 255

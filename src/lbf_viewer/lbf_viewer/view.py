@@ -68,7 +68,9 @@ class View:
         gui.main_panel.dock_right()
         gui.main_panel.set_width(float(width))
         self._status, self._now = gui.add_html(""), gui.add_html("")
-        self._pictures = gui.add_image(_picture(None, 3), format="jpeg", jpeg_quality=90)
+        self._pictures = gui.add_image(
+            np.hstack([_picture(None)] * len(CAPTIONS)), format="jpeg", jpeg_quality=90
+        )
         self._captions, self._scores = gui.add_html(""), gui.add_html("")
         tabs = gui.add_tab_group()
         with tabs.add_tab("Events"):
@@ -153,15 +155,15 @@ class View:
 
     def _show_pictures(self, time: float) -> None:
         rows = [track.row(time) for track in self._run.pictures.values()]
-        ages = [time - row[0] if row else 0.0 for row in rows]
+        ages = [time - row[0] if row else None for row in rows]
         self._captions.content = words.captions(dict(zip(CAPTIONS, ages, strict=True)))
         if (jpegs := [row and row[1] for row in rows]) != self._jpegs:
             self._jpegs, self._pictures.image = jpegs, np.hstack([*map(_picture, jpegs)])
 
 
-def _picture(jpeg: bytes | None, across: int = 1) -> Array:
+def _picture(jpeg: bytes | None) -> Array:
     width, height = PREVIEW_SIZE
     pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
     if pixels is None:
-        return np.full((height, width * across, 3), BLANK, np.uint8)
+        return np.full((height, width, 3), BLANK, np.uint8)
     return np.asarray(cv2.resize(pixels, PREVIEW_SIZE)[..., ::-1])

@@ -29,8 +29,8 @@ def status(run: Run, player: Player, why: Event | None) -> str:
     tone, headline, detail = "", "Running" if growing else "Recording", run.damage
     if report:
         tone, headline = ("good", "Finished") if report["finished"] else ("bad", "Not finished")
-        counts = [counted(report["falls"], "fall"), counted(report["bumps"], "bump")]
-        detail = f"{report['ending']}, after {report['sim_seconds']:.1f} s; {', '.join(counts)}"
+        counts = [counted(report[f"{kind}s"], kind) for kind in ("fall", "bump")]
+        detail = f"{report['ending']}; {', '.join(counts)}"
     elif growing and not run.joints:
         headline = "Waiting for the robot"
     elif player.live:
@@ -45,8 +45,9 @@ def status(run: Run, player: Player, why: Event | None) -> str:
     if len(results) > MOST_RESULTS:
         cleared = sum(result["cleared"] for result in results)
         chips = [_tag("span", "chip", f"cleared {cleared} of {len(results)}")]
+    title = f"{run.title}, {run.end:.1f} s" if report else run.title
     parts = [
-        f'<h1 class="{tone}">{headline}{_tag("small", "", run.title)}</h1>',
+        f'<h1 class="{tone}">{headline}{_tag("small", "", title)}</h1>',
         _tag("p", "", _capital(detail)) if detail else "",
         _tag("p", "cause", _capital(sentence(why))) if why and not growing else "",
         f'<div class="chips">{"".join(chips)}</div>',
@@ -57,16 +58,16 @@ def status(run: Run, player: Player, why: Event | None) -> str:
 def now(run: Run, time: float, happened: list[Event]) -> str:
     """What the robot is doing at that moment, and why."""
     doing = run.doing.at(time) or Doing()
-    since, intent = run.intent.row(time) or (0.0, Intent())
+    intent = run.intent.at(time) or Intent()
     tone, headline = "", doing.skill or "no skill"
-    detail = intent.reason and f"Since {since:.1f} s: {intent.reason}"
+    detail = intent.reason and f"Planner: {intent.reason}"
     if intent.halted:
         tone, headline, detail = "warn", "halted", _capital(intent.halted)
     if fall := unmended_fall(run, happened, time):
         recovering = doing.skill and (run.doing.at(fall.time) or doing).skill != doing.skill
         tone, headline = "bad", f"fallen: {doing.skill}" if recovering else "fallen"
         detail = f"At {fall.time:.1f} s: {fall.cause}"
-    labels = [intent.state, "" if intent.autonomous else "manual", doing.pose]
+    labels = [intent.state or "manual" * (not intent.autonomous), "" if doing.skill else doing.pose]
     chips = [_tag("span", "chip", label) for label in labels if label]
     if mode := run.mode.at(time):
         chips.append(
@@ -143,10 +144,12 @@ def timeline(run: Run, happened: list[Event], end: float) -> str:
     return _card("timeline", *bands, *marks)
 
 
-def captions(ages: dict[str, float]) -> str:
-    """Of the pictures, given how many seconds old each is."""
+def captions(ages: dict[str, float | None]) -> str:
+    """Of the pictures, given how many seconds old each is, if there is one."""
     spans = [
-        _tag("span", "warn", f"{age:.0f} s old") if age > STALE else _tag("span", "", name)
+        _tag("span", "warn", f"{age:.0f} s old")
+        if age and age > STALE
+        else _tag("span", "", name if age is not None else f"no {name.partition(':')[0]}")
         for name, age in ages.items()
     ]
     return _card("captions", *spans)

@@ -53,6 +53,7 @@ def robots_run(tmp_path_factory):
         (1, ("skill_scores", SkillScores(skills=["walk", HOSTILE], scores=[0.9, 0.1]))),
         (2, ("planner/state", PlannerState(reason=HOSTILE, halted=HOSTILE))),
         (3, ("planner/state", PlannerState())),
+        (4, ("planner/state", PlannerState(state="recover", reason="it is prone"))),
         (6, ("driver/mode", String(data="stopping"))),
         (6.5, driver(DiagnosticStatus.ERROR, f"left_knee is at 66 °C {HOSTILE}")),
     ]
@@ -61,7 +62,7 @@ def robots_run(tmp_path_factory):
 
 def test_a_robots_bag_gives_its_events_in_odom(robots_run):
     found = [(event.kind, event.time, event.place[0]) for event in events(robots_run)]
-    assert found == [("halt", 2.02, 0.2), ("fault", 6.02, 0.6)]
+    assert found == [("halt", 2.02, 0.2), ("fall", 4.02, 0.4), ("fault", 6.02, 0.6)]
     text = summary(robots_run)
     assert "Cause: fault at 6.02 s, at (0.60, 0.00): the driver went to stopping: left_knee" in text
     assert "in odom" in text and "\x1b" not in text
@@ -114,6 +115,16 @@ def test_a_run_that_gets_nowhere_is_stuck_where_it_stopped(tmp_path):
     assert (event.kind, event.time, event.place) == ("stuck", 3.0, (1.0, 0.0))
     for words_ in ("2.00 m from the goal", "27 s of crawl", "1 bump", "9 N against a box"):
         assert words_ in event.cause
+
+
+def test_a_robot_that_believes_it_has_arrived_is_lost(tmp_path):
+    progress = {"title": "a room", "goal": [0, 0.4, 0.25], "obstacles": [], "events": []}
+    rows = [(0, ("sim/progress", String(data=json.dumps(progress))))]
+    rows += [(0, ("sim/pose", PoseStamped())), (0, policy(0))]
+    rows += [(t, ("planner/state", PlannerState(state="arrived", reason=f"{t}"))) for t in (7, 8)]
+    rows.append((30, ("sim/report", String(data='{"finished": false, "fault": false}'))))
+    event = cause(load_run(record(tmp_path / "log", rows)))
+    assert (event.kind, event.time) == ("lost", 7.0) and "0.40 m from the goal" in event.cause
 
 
 def test_a_bag_with_another_releases_messages_and_a_namespace_opens(tmp_path):
