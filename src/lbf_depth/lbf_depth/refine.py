@@ -17,9 +17,11 @@ DAMPING = 1.0  # (grey levels a pixel)²: about the square of the slope that noi
 SAMPLES = 12  # independent pixels in a window
 LEVEL_EDGE = 4.0  # grey levels a pixel down the image, at which a pixel counts half
 EDGE_ERROR = 0.3  # grey levels of error that such an edge adds, which no window averages away
-MIN_LIKENESS = 0.52  # the correlation of the two images' slopes
+MIN_LIKENESS = 0.52  # the share of the mean slope's square that the two images have in common
 BORDER = 3  # px at the right, where both images end alike and so match at no disparity
 SPECK = 70  # px; one chance likeness makes an island of about a window
+OVERHANG = np.ones((1, 7), np.uint8)  # px; along rows only, to spare thin rims and bars
+STEP = 0.5, 0.06  # px of disparity, plus this share of it: more than a floor has in that span
 MAX_ERROR = 0.5  # px
 
 
@@ -49,8 +51,17 @@ def refine(left: Array, right: Array, disparity: Array) -> tuple[Array, float]:
     good = (known & sure).view(np.uint8)
     good[:, -BORDER:] = 0
     cv2.filterSpeckles(good, 0, SPECK, 0)
-    disparity[good == 0] = np.nan
+    disparity[(good == 0) | _overhanging(smooth, known)] = np.nan
     return disparity, float(np.median(gains[::8, ::8]))
+
+
+def _overhanging(disparity: Array, known: Array) -> Array:
+    """A window that holds a thing's edge gives that thing's depth to what lies beside it.
+
+    So the near side of a step in depth is cut back, along with any pixels part of the way down it.
+    """
+    farthest = cv2.erode(np.where(known, disparity, np.float32(np.inf)), OVERHANG)
+    return np.asarray((1 - STEP[1]) * disparity - farthest > STEP[0])
 
 
 def _smoothed(disparity: Array, weight: Array) -> Array:
