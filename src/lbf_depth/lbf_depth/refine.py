@@ -14,6 +14,7 @@ WINDOW = (7, 7)  # px
 JUMP = 0.75  # px of disparity from the mean of its window, beyond which a pixel is at an edge
 SHADING = (31, 31)  # px over which the eyes' gains are matched
 DAMPING = 1.0  # (grey levels a pixel)²: about the square of the slope that noise alone has
+SLOPE_BLUR = np.array([[1, 4, 1]]) / 6  # as a slope taken across two pixels blurs the true one
 SAMPLES = 12  # independent pixels in a window
 LEVEL_EDGE = 4.0  # grey levels a pixel down the image, at which a pixel counts half
 EDGE_ERROR = 0.3  # grey levels of error that such an edge adds, which no window averages away
@@ -39,8 +40,9 @@ def refine(left: Array, right: Array, disparity: Array) -> tuple[Array, float]:
     level = cv2.blur(_slope(left + warped, 0, 1), (WINDOW[0], 1)) / (2 * LEVEL_EDGE)
     smooth, weight = _smoothed(disparity, weight), weight / (1 + level * level)
     share, difference = _mean(weight) + 1e-6, warped - left
+    softened = cv2.filter2D(difference, -1, SLOPE_BLUR)  # or the step would overshoot
     weighted = weight * (ours + theirs) / 2
-    contrast, pull = _mean(weighted * (ours + theirs)) / 2, _mean(weighted * difference)
+    contrast, pull = _mean(weighted * (ours + theirs)) / 2, _mean(weighted * softened)
     step = pull / (contrast + DAMPING * share)
     disparity = smooth + np.clip(step, -1, 1)  # the step corrects the mean of its window
 
