@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_depth.planes import ON_PLANE, find_ground, find_line, pixel_rays, upright_on
+from lbf_depth.planes import ON_PLANE, find_ground, find_line, leverage, pixel_rays, upright_on
 
 PLAIN = 1.1  # grey levels a pixel: the steepest slope on a plain face; noise gives 0.3
 MIN_AREA = 80  # px that stereo left unknown
@@ -24,6 +24,7 @@ OUTLINE = 250  # px of it that are compared, at most
 OUTLIER = 20.0  # grey levels, beyond which a difference counts no more
 NOISE = 2.0  # grey levels of difference where the images agree
 DISTINCT = 1.2  # times the best plane's mismatch, which planes a pixel away must exceed
+MAX_LEVERAGE = 8.0  # about 2 for a face with its outline all round it
 AS_GOOD = 1.15  # times that, within which a plane that geometry expects is kept
 
 
@@ -56,6 +57,7 @@ class _Scene:
         self._rays = pixel_rays(*left.shape[::-1])
         self._floor = cv2.transform(self._rays, ground[None])  # negative above the horizon
         self._on_floor = np.abs(disparity - self._floor) < ON_PLANE
+        self._across = np.abs(cv2.Sobel(left, -1, 1, 0, scale=1 / 8))
         self._upright = np.zeros(left.shape, bool)  # filled in as a face square to the ground
 
     def fill_tiles(self, plain: Array, labels: Array) -> Array:
@@ -133,13 +135,23 @@ class _Scene:
         across = (x - planes @ self._rays[y, x].T).astype(np.float32)
         down = np.broadcast_to(y, across.shape).astype(np.float32)
         theirs = cv2.remap(self._right, across, down, cv2.INTER_LINEAR)
-        costs = np.minimum((theirs - self._left[y, x]) ** 2, OUTLIER**2).mean(axis=1) + NOISE**2
-        if len(planes) > len(NEARER):
+        mismatch = (theirs - self._left[y, x]) ** 2
+        costs = np.minimum(mismatch, OUTLIER**2).mean(axis=1) + NOISE**2
+        expected = len(planes) > len(NEARER)
+        if expected:
             costs[0] /= AS_GOOD
         best = costs.argmin()
         rivals = np.abs((planes - planes[best]) @ samples.T).mean(axis=1) > 1
-        sure = (top is not None and best == 0) or costs[rivals].min() > DISTINCT * costs[best]
-        return planes[best] if sure else None
+        distinct = costs[rivals].min() > DISTINCT * costs[best]
+        if expected and best == 0:
+            return planes[0] if distinct or top is not None else None
+        # The foot of a wall must not pass for floor. One straight edge fits any plane through it,
+        # and where two walls meet, their feet fit the ground alone.
+        if window[0].start == 0 and (samples @ planes[best]).mean() < disparity + 1:
+            return None
+        telling = (mismatch[best] < (2 * NOISE) ** 2) & (self._across[y, x] > 2 * PLAIN)
+        held = leverage(self._rays[y[telling], x[telling]], samples) < MAX_LEVERAGE
+        return planes[best] if distinct and held else None
 
 
 def _square(side: int) -> Array:

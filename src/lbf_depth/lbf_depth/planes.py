@@ -66,6 +66,14 @@ def find_line(rays: Array, reach: float) -> tuple[Array, Array] | None:
     return np.array([slope, -1.0, offset]), on
 
 
+def leverage(known: Array, wanted: Array) -> float:
+    """The variance at `wanted` of a plane fitted to `known`, over that at the middle of those."""
+    if len(known) < MIN_POINTS:
+        return np.inf
+    spread = known.T @ known / len(known) + 1e-6 * np.eye(3)
+    return float((wanted.T * np.linalg.solve(spread, wanted.T)).sum(axis=0).mean())
+
+
 def upright_on(ground: Array, line: Array) -> Array:
     """The plane that meets the ground along that line, square to it."""
     return np.asarray(ground - line * (ground @ ground) / (line @ ground))

@@ -94,11 +94,14 @@ def test_a_painted_thing_shows_by_its_faces(thing):
     assert np.mean(np.abs(depth / truth - 1)[on_it] < 0.06) > 0.7
 
 
-def test_a_painted_wall_that_fills_the_view_is_never_taken_for_floor():
-    looking_down = STANDING + np.eye(len(STANDING))[8] * 0.4
-    with rig_for("surfaces=painted", [box(0.4, 0.1, 4.0, 1.0, 0.1)]) as rig:
+@pytest.mark.parametrize("yaws", [[0.1], [0.6], [1.57], [-1.2], [0.8, -0.8]], ids=str)
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_painted_wall_that_shows_only_its_foot_is_never_taken_for_floor(yaws, seed):
+    looking_down = STANDING + np.eye(len(STANDING))[8] * 0.6
+    walls = [Box((0.3 * np.cos(a), 0.3 * np.sin(a), 0.5), (0.05, 3.0, 0.5), a) for a in yaws]
+    with rig_for("surfaces=painted", walls, seed) as rig:
         truth, depth = rig.truth(looking_down), rig.depth(looking_down).image
-    assert np.isfinite(depth).mean() > 0.2 and np.mean(depth > 1.15 * truth) < 0.01
+    assert np.isfinite(depth).mean() > 0.1 and np.mean(depth > 1.15 * truth) < 0.01
 
 
 @pytest.mark.parametrize(("period", "drift"), [(0.1, 0.03), (0.32, 0.06)])
