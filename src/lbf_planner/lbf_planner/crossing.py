@@ -167,6 +167,8 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
     moves = [m for m in can.moves if goes_onwards(m) and m.skills[0] not in task.shunned]
     changes = [(move, options.changes(move)) for move in moves if not move.entry]
     climbs = [found for move in moves if move.entry for found in options.climbs(move)]
+    # A one-shot skill is made to begin in the stance of its pose's usual gait.
+    usual = {move.start: next(iter(can.gaits_of(move.start)), None) for move in moves}
     origin, done = profile.row(task.start), set()
     # Each is: cost, a tie-breaker, the row, the gait ("" once it stands), seconds and steps.
     queue: list[tuple[float, int, int, str, float, tuple[Step, ...]]] = [
@@ -203,10 +205,10 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
                 push(row, other.name, CHANGE, Step(other.name, here))
         for move, allowed in changes:
             early = move.end == UPRIGHT and here < task.stay_down
-            if move.start == gait.pose and allowed[row] and not early:
+            if gait is usual[move.start] and allowed[row] and not early:
                 land(Step(move.skills[0], here, move), move.sweep.seconds + CHANGE)
         for step, spent in climbs:
-            if step.move and step.move.start == gait.pose and -MARGIN * 3 < step.at - here < RUN_UP:
+            if step.move and gait is usual[step.move.start] and -MARGIN * 3 < step.at - here < RUN_UP:
                 land(
                     step, spent + abs(step.at - here) / gait.gait.cruise + 0.1 * abs(step.at - here)
                 )

@@ -16,6 +16,7 @@ from lbf_planner.surroundings import Surroundings
 SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
 MOST_RECOVERIES = 12  # skills after one fall
 SETTLE = 0.5  # s; setting off at once from the straight knees that a skill ends on can topple it
+MARKING_TIME = np.array([0.01, 0.0, 0.0])  # m/s: a gait that follows another steps into its stance
 
 
 class State(str, Enum):
@@ -48,7 +49,7 @@ class Planner:
         self._waiting = False  # for the outcome of a goal
         self._followers: list[Decision] = []  # skills that are to start straight after it
         self._sway: SwayFilter | None = None  # while a gait runs
-        self._gait_began = 0.0
+        self._gait_began, self._changed_gait = 0.0, False
         self._command: Array = np.zeros(3)
 
     def aim(self, goal: Pose2D | None) -> None:
@@ -135,8 +136,8 @@ class Planner:
         self.state = State.TRAVEL if gait.pose == UPRIGHT else State.CROSS
         if blind := self._surroundings.blind(state.time, needs_texture=not journey.looking_up):
             return Decision(halted=blind)
-        if state.time - self._gait_began < SETTLE:
-            return Decision()
+        if state.time - self._gait_began < (gait.cycle if self._changed_gait else SETTLE):
+            return Decision(MARKING_TIME * self._changed_gait)
         decision, step = journey.drive(state, place, gait)
         self.gaze = journey.gaze
         if journey.arrived:
@@ -153,6 +154,7 @@ class Planner:
 
     def _start(self, decision: Decision, reason: str) -> Decision:
         skill = self._can.catalogue[decision.start]
+        self._changed_gait = bool(skill.gait) and self.skill in self._can.gaits and not self._down
         self.skill, self.reason, self._waiting = decision.start, reason, True
         self._down, self._sway = False, None
         self.state = State.RECOVER if skill.kind == "recovery" else State.EXECUTE
