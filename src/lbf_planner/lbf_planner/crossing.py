@@ -27,7 +27,7 @@ RUN_UP = 0.3  # m before an entry window, from which the robot walks straight in
 CHANGE, LINING_UP = 1.0, 2.0  # to stop and begin another skill; and to do so in an entry window
 OUT_OF_RANGE = 15.0  # for an obstacle that fits only if it was mismeasured
 BACKWARDS = 3.0  # times as much as forwards
-PREMATURE, ROOM_TO_WALK = 25.0, 0.55  # to stand up within so many m of the next edge
+PREMATURE, ROOM_TO_WALK = 25.0, 0.65  # to stand up within so many m of the next edge
 RETREAT = 60.0  # to stand up without having got past
 
 
@@ -208,7 +208,11 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
             if gait is usual[move.start] and allowed[row] and not early:
                 land(Step(move.skills[0], here, move), move.sweep.seconds + CHANGE)
         for step, spent in climbs:
-            if step.move and gait is usual[step.move.start] and -MARGIN * 3 < step.at - here < RUN_UP:
+            if (
+                step.move
+                and gait is usual[step.move.start]
+                and -MARGIN * 3 < step.at - here < RUN_UP
+            ):
                 land(
                     step, spent + abs(step.at - here) / gait.gait.cruise + 0.1 * abs(step.at - here)
                 )

@@ -22,6 +22,7 @@ SHORTEST, SPACING = 0.26, 0.35  # m of such a side; and between the lines that a
 BEFORE, BEYOND = 0.6, 2.0  # m of a line that are looked at, from the robot or the barrier
 STAGING = np.arange(0.46, 0.13, -0.04)  # m before a barrier at which a link may begin, best first
 GAMBLE = 15.0  # s added where the far part of a crossing looks barred, but only from afar
+FARTHER, CRAWL = np.arange(0, 1.2, CELL), 0.12  # m beyond its exit; and m/s over those
 LINGER = 3.0  # s for which a link stands though it is not found again
 SAME = 0.2, 0.5  # m and rad within which two lines are one
 WIDE_BERTH = 0.28  # m from a line to what stands beside it, beyond which nothing is gained
@@ -97,8 +98,22 @@ class Links:
             crossing = plan_crossing(options, self._can, Task(start, [self._can.walk.name]))
             if crossing and len(crossing.steps) > 1:
                 seconds = crossing.seconds + GAMBLE * hopeful
-                return Link(line, crossing._replace(seconds=seconds), time)
+                return self._carried_on(
+                    survey, Link(line, crossing._replace(seconds=seconds), time)
+                )
         return None
+
+    def _carried_on(self, survey: Survey, link: Link) -> Link:
+        """A crossing is planned as far as can be judged. If more lies beyond, so does its exit."""
+        places = np.array([link.exit.moved(more).xy for more in FARTHER])
+        index, crossing = survey.index(places), link.crossing
+        clear = survey.clearance[index] > self._can.walk.sweep.half_width
+        first = int(clear.argmax())
+        if survey.sure[index][0] or (survey.lethal & survey.sure)[index][:first].any():
+            return link
+        more = float(FARTHER[first])
+        longer = crossing._replace(end=crossing.end + more, seconds=crossing.seconds + more / CRAWL)
+        return link._replace(crossing=longer)
 
 
 def _across_barriers(survey: Survey, place: Pose2D) -> Iterator[Pose2D]:
@@ -137,7 +152,7 @@ def _middles(open_cells: Array, soft: Array) -> Iterator[int]:
 
 def fitted(profile: Profile, here: float, gain: float) -> Pose2D:
     """The line, moved by `gain` of the way to where it is square to the next edge, and central."""
-    ahead = profile.along > here
+    ahead = profile.along > here - BEFORE / 2
     barred = profile.uneven | np.isfinite(profile.headroom(WIDE_BERTH / 2))
     rows = np.flatnonzero(barred & (profile.along > here - WIDE_BERTH))
     if not len(rows):
@@ -149,7 +164,8 @@ def fitted(profile: Profile, here: float, gain: float) -> Pose2D:
     if edge and edge.at > first + WIDE_BERTH / 2 and roofed:
         edge = None
     pivot = edge.at if edge else max(first, here)
-    turns = np.array([edge.angle]) if edge else TURNS
+    # Only between legs is it free to turn. On top of something, it keeps square to that.
+    turns = np.array([edge.angle]) if edge else TURNS if roofed else np.zeros(1)
     along, left = profile.beside(max(first - WIDE_BERTH, here), last + WIDE_BERTH / 2).T
     apart = left - SHIFTS[:, None, None] - turns[:, None] * (along - pivot)
     crowding = (np.maximum(0, 1 - np.abs(apart) / WIDE_BERTH) ** 4).sum(axis=2) / 100

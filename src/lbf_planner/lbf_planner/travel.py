@@ -20,6 +20,8 @@ STOP_SHORT = 0.03  # m
 ABOUT_FACE = 1.1  # rad off the way, beyond which it turns on the spot
 CRAMPED_SPEED = 0.08  # m/s
 MAX_GAZE = 1.0  # rad to either side
+# It scans from side to side: a level bar seen square on gives stereo nothing to match along a row.
+SCAN = 0.35, 2.5  # rad either way; s
 GAZE_RATE = 1.0  # rad/s; on a faster turn, eyes that are out of step misjudge depth
 LOOK_DOWN, LOOK_DOWN_WITHIN = 0.9, 0.3  # rad of the neck, for unseen floor within so many m
 
@@ -27,6 +29,7 @@ LOOK_DOWN, LOOK_DOWN_WITHIN = 0.9, 0.3  # rad of the neck, for unseen floor with
 class Travel:
     def __init__(self, walk: Locomotion) -> None:
         self._walk, self._least = walk, least_clearance(walk)
+        self._phase, self._scanning = 0.0, False
         self.leg: Array | None = None
         self._aim: Array | None = None  # the point that it makes straight for
         self._stop_at = np.zeros(2)  # and the one on the way there, beyond which it may not go
@@ -68,10 +71,13 @@ class Travel:
         yaw = min(max(math.atan2(*place.local(watched)[::-1]), -MAX_GAZE), MAX_GAZE)
         underfoot = close and stop * CELL < LOOK_DOWN_WITHIN - FOOTFALL
         self._looking_down = underfoot or (self._looking_down and close)
+        self._scanning = not close
         self._wanted_gaze = yaw, LOOK_DOWN if self._looking_down else self._walk.gait.gaze[1]
 
     def drive(self, place: Pose2D, speed: float) -> Array:
         (yaw, pitch), step = self._wanted_gaze, GAZE_RATE * TICK
+        self._phase += math.tau * TICK / SCAN[1]
+        yaw += SCAN[0] * math.sin(self._phase) * self._scanning
         self.gaze = min(max(yaw, self.gaze[0] - step), self.gaze[0] + step), pitch
         if self._aim is None:
             return np.zeros(3)
