@@ -67,10 +67,13 @@ class Options:
     def _takes(self, gait: Locomotion) -> Array:
         profile, ground, slack = self.profile, gait.ground, self._slack
         rows, rough = ~profile.uneven, ground.edge > 2 * self._can.walk.ground.edge
+        if gait.pose != UPRIGHT:  # on four limbs, a ripple that does not span the track is nothing
+            rows |= (
+                profile.step < ground.edge + HEIGHT_ERROR / 2 * (rough or slack > 0) + slack * rough
+            )
         if rough:
             steepest = math.tan(math.radians(ground.slope_deg + 6))
             steep = np.abs(np.gradient(profile.height, CELL)) > steepest
-            rows |= profile.step < ground.edge + HEIGHT_ERROR / 2 + slack
             rows &= ~np.array(_throughout(steep, -0.1, 0.1))
         headroom = profile.headroom(gait.sweep.half_width - SQUEEZE, hopeful=rough)
         # The lowest gait is given the benefit of the doubt; the others leave that to it.

@@ -38,7 +38,7 @@ DEEP = 0.1  # m under the robot's ground
 STEP_CELLS = 7  # across which a step is measured
 SLOPE_NOISE = math.radians(1.0)
 HEIGHT_ERROR = 0.015  # m that a top or a ceiling may be misjudged by
-WALL = 30  # cells too high to cross, which together are no mistake
+WALL = 30  # cells too high or too deep, which together are no mistake
 LONG = 50  # cells of a low edge, which together are not noise
 ROUGHNESS, RECENT = 4.0, 5.0  # times the floor's typical ripple, as seen in the last so many s
 FOOTFALL = 0.11  # m round the torso, within which the feet come down
@@ -53,6 +53,8 @@ class Survey:
         self.range = nearest = cv2.erode(layers.range, disc(HOLES[0]))
         squared = np.minimum(nearest, 2.0) ** 2
         floor, plain = without_spikes(layers), PLAIN_STEP[0] + PLAIN_STEP[1] * squared
+        deep = floor < ground - DEEP  # one false match far below would make a chasm of all round it
+        floor = np.where(deep & ~without_specks(deep, WALL), np.nan, floor)
         mean = local_mean(floor, 3)
         smooth = np.abs(mean - floor) < ONE_SURFACE[0] + ONE_SURFACE[1] * squared
         self.seen_floor = filled(np.where(smooth, mean, floor), *HOLES)
