@@ -9,16 +9,17 @@ gait:
   gaze: [0.0, 0.45]
   stop_distance: 0.3
 training:
-  steps: 11_000_000
-  polish: 1_000_000
+  steps: 16_000_000
+  polish: 2_000_000
   residual: [leg]
-  rewards: {survival: 5.0, clearance: 0.5, action_rate: 0.3}
+  rewards: {survival: 5.0, clearance: 0.5, action_rate: 0.3, motor_position: 2.0, stance: 5.0}
   set:
-    terrain: {edges: 6, share: [0.6, 1.15]}
-    commands: {pace: [0.3, 1.15], manoeuvres: 0.4}
-    ppo: {ignored: [arm], num_envs: 384}
+    rewards: {motor_position.std: [1.0, 0.4], speed.std: [0.2, 0.09, 0.035, 0.02]}
+    terrain: {edges: 6, share: [0.3, 1.1]}
+    commands: {pace: [0.1, 1.15], manoeuvres: 0.45, pause: 0.15, hold_ticks: [40, 140]}
     terminations.tilt.radians: 0.55
-    randomisation: {conditions: harsh, conditions_share: 0.6}
+    randomisation: {conditions: harsh, conditions_share: 0.5}
+    ppo: {ignored: [arm], num_envs: 384, desired_kl: 0.015}
 
 keyframes:
   # Slightly crouched: from straight knees, lifting a foot takes more speed than the servos have.

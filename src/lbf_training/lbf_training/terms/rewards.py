@@ -149,5 +149,12 @@ def fidget(env: "Environment") -> Array:
 
 
 @reward_term
+def stance(env: "Environment", *, std: Widths = (0.4, 0.15)) -> Array:
+    """For coming to rest with the legs astray, since other skills begin from there."""
+    near = gaussian(env.errors.joints[:, GROUPS["leg"]], std)
+    return np.asarray((near - 1) * (1 - env.controller.stepping))
+
+
+@reward_term
 def survival(env: "Environment") -> Array:
     return np.ones(env.size)
