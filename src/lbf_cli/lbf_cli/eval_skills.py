@@ -35,6 +35,8 @@ def add_trial_arguments(parser: ArgumentParser, trials: int, subject: str) -> No
     text = "worse robots and floors: `harsh`, or as in delay=2,friction=0.4"
     add("--conditions", default="", metavar="NAME=VALUE,...", help=text)
     add_set_argument(parser, "a field of the trials' terrain, commands or randomisation")
+    text = "ToddlerBot's own MJCF of the 2xc, to run on in place of lbf's model"
+    add("--robot-model", type=Path, metavar="FILE", help=text)
     add("--json", type=Path, metavar="FILE", help="write the scores")
     add_cluster_argument(parser)
 
@@ -71,7 +73,7 @@ def chosen_trials(
         check_result(args.json)
     conditions = [f"randomisation.conditions={args.conditions}"] if args.conditions else []
     overrides = parse_overrides([*conditions, *args.set])
-    setup = Setup(args.trials, args.seed, args.skills or "", overrides, args.ray)
+    setup = Setup(args.trials, args.seed, args.skills or "", overrides, args.ray, args.robot_model)
     catalogue = load_catalogue(args.skills)
     if args.policy:
         given = [Policy(path, load_robot()).spec.skill for path in args.policy]
@@ -99,6 +101,7 @@ def conclude(
         )
     if args.json:
         document = {"version": VERSION, "conditions": args.conditions, "set": args.set}
+        document["robot_model"] = str(args.robot_model or "")
         compared = [comparison.as_json() for comparison in comparisons]
         write_json(args.json, {**document, "skills": scores, "comparisons": compared})
 

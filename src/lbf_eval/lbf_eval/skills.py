@@ -18,6 +18,7 @@ from lbf_skills.catalogue import load_catalogue
 from lbf_skills.policy_file import Policy
 from lbf_training import evaluation
 from lbf_training.defaults import trial_config
+from lbf_training.makers import set_up_makers
 from lbf_training.starts import set_up
 from lbf_training.terms import scripts
 
@@ -34,6 +35,7 @@ class Setup:
     skills: str | Path = ""  # a folder of the user's own
     overrides: Mapping[str, Any] = field(default_factory=dict)  # as `--set`
     ray: str | None = None
+    robot_model: Path | None = None  # ToddlerBot's own MJCF of the 2xc, in place of our model
 
 
 class Case(NamedTuple):
@@ -116,12 +118,15 @@ def score_cases(cases: Sequence[Case], setup: Setup) -> list[SkillScore]:
                 f"{path}: is for the skill {spec.skill!r}; give its folder by --skills"
             )
         trial_config(catalogue[spec.skill], setup.overrides)
+    if setup.robot_model and not setup.robot_model.is_file():
+        raise InputError(f"{setup.robot_model}: no such file; give ToddlerBot's own robot file")
     firsts = range(0, setup.trials, BATCH)
     jobs = [
         {
             "skills": str(setup.skills),
             "policy": str(path),
             "height": height,
+            "robot_model": str(setup.robot_model or ""),
             "overrides": dict(setup.overrides),
             "seed": [setup.seed, first, round(1000 * (height or 0))],
             "trials": min(BATCH, setup.trials - first),
@@ -129,7 +134,7 @@ def score_cases(cases: Sequence[Case], setup: Setup) -> list[SkillScore]:
         for path, height in cases
         for first in firsts
     ]
-    inputs = [*specs, *catalogue.sources(), *scripts()]
+    inputs = [*specs, *catalogue.sources(), *scripts(), *filter(None, [setup.robot_model])]
     results = iter(run_trials("skills", trial, jobs, inputs, setup.ray))
     scores = []
     for case in cases:
@@ -158,7 +163,10 @@ def trial(job: Job) -> Columns:
     if job["height"]:
         catalogue[spec.skill] = at_height(catalogue[spec.skill], job["height"])
     config = trial_config(catalogue[spec.skill], job["overrides"])
-    rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, True, 1, config)
+    if model := job["robot_model"]:
+        rollout, starts = set_up_makers(catalogue, spec, job["trials"], rng, config, Path(model))
+    else:
+        rollout, starts = set_up(catalogue, spec.skill, spec, job["trials"], rng, True, 1, config)
     trained, replayed = (evaluation.run_trials(rollout, starts, net) for net in (policy, None))
     columns = {**asdict(trained), "replay_success": replayed.success}
     return {name: values.tolist() for name, values in columns.items()}

@@ -36,8 +36,14 @@ def random_fleet(
     threads: int = 1,
     config: RolloutConfig | None = None,
 ) -> Fleet:
+    members = random_members(skill, size, rng, fine, config or plain_config(skill))
+    return FineFleet(members, threads=threads) if fine else FastFleet(members, threads)
+
+
+def random_members(
+    skill: Skill, size: int, rng: np.random.Generator, fine: bool, config: RolloutConfig
+) -> list[Member]:
     """Both variants in turn, each robot with its own variation and obstacle."""
-    config = config or plain_config(skill)
     randomisation, terrain = config.randomisation, terrain_term.chosen(config.terrain)
     members, conditions = [], Conditions.parse(randomisation.conditions)
     for i in range(size):
@@ -51,7 +57,7 @@ def random_fleet(
             variation = replace(variation, gain=variation.gain * stiffening)
         boxes = terrain(skill, rng)
         members.append(Member(load_robot(VARIANTS[i % len(VARIANTS)]), boxes, variation))
-    return FineFleet(members, threads=threads) if fine else FastFleet(members, threads)
+    return members
 
 
 class Rollout:

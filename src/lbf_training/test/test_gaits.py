@@ -1,5 +1,7 @@
 """The ground that a gait claims, and how it learns that."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -13,6 +15,7 @@ from lbf_skills.policy_file import Policy
 from lbf_training.defaults import plain_config, task_config, trial_config
 from lbf_training.evaluation import run_trials
 from lbf_training.learner import Learner
+from lbf_training.makers import set_up_makers
 from lbf_training.mirror import HalfCycle, Mirror, can_mirror
 from lbf_training.soap import Soap
 from lbf_training.starts import Handovers, from_rest
@@ -21,6 +24,7 @@ from lbf_training.terms import actor_term, privileged_term, terrain_term
 
 CATALOGUE = load_catalogue()
 CLAIMING = [n for n, s in CATALOGUE.items() if trial_config(s).terrain["term"] == "claimed"]
+MAKERS = Path(__file__).resolve().parents[4] / "shared/reference/toddlerbot_2xc.xml"
 LEVEL = {"terrain": "obstacle", "commands": "random"}
 
 
@@ -65,6 +69,19 @@ def test_a_gait_is_scored_on_its_claim_and_hands_over_on_the_level(tmp_path):
         config = trial_config(catalogue["crawl"], {"terrain.edges": 0})
         rollout, starts = from_rest(catalogue, policy.spec, 2, np.random.default_rng(0), config)
         assert run_trials(rollout, starts, policy).success.tolist() == [passed] * 2
+
+
+@pytest.mark.skipif(not MAKERS.exists(), reason="ToddlerBot's own model is not beside lbf")
+def test_on_the_makers_model_it_gets_into_the_start_pose_by_itself():
+    skill, rng = CATALOGUE["low_crawl"], np.random.default_rng(0)
+    policy = Policy(SHIPPED / "low_crawl.onnx", load_robot())
+    config = trial_config(skill, {"terrain": "obstacle", "commands": "random"})
+    rollout, starts = set_up_makers(CATALOGUE, policy.spec, 1, rng, config, MAKERS)
+    assert starts.qpos.shape[1] > 37 and starts.qpos[0, 2] < 0.12
+    assert run_trials(rollout, starts, policy).success.all()
+    lying = Policy(SHIPPED / "get_up_prone.onnx", load_robot()).spec
+    with pytest.raises(InputError, match="no transition leads from standing to prone"):
+        set_up_makers(CATALOGUE, lying, 1, rng, plain_config(CATALOGUE[lying.skill]), MAKERS)
 
 
 def test_a_manoeuvre_ends_once_it_turns_further_off_square_than_the_gait_may():
