@@ -68,10 +68,9 @@ class Options:
         profile, ground, slack = self.profile, gait.ground, self._slack
         rows, rough = ~profile.uneven, ground.edge > 2 * self._can.walk.ground.edge
         if gait.pose != UPRIGHT:  # on four limbs, a ripple that does not span the track is nothing
-            rows |= (
-                profile.step < ground.edge + HEIGHT_ERROR / 2 * (rough or slack > 0) + slack * rough
-            )
+            rows |= profile.step < SLIGHT / 2
         if rough:
+            rows |= profile.step < ground.edge + HEIGHT_ERROR / 2 + slack
             steepest = math.tan(math.radians(ground.slope_deg + 6))
             steep = np.abs(np.gradient(profile.height, CELL)) > steepest
             rows &= ~np.array(_throughout(steep, -0.1, 0.1))
@@ -199,7 +198,9 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
         done.add((row, name))
         here, gait = along[row], can.gaits[name]
         stride = CELL / gait.gait.cruise
-        if options.forwards[name][row]:
+        if options.forwards[name][row] and not (
+            name in task.shunned and here < task.start + RUN_UP
+        ):
             push(row + 1, name, stride)
         if options.backwards[name][row]:
             push(row - 1, name, BACKWARDS * stride)

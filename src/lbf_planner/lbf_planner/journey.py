@@ -10,7 +10,7 @@ from lbf_planner.links import BEFORE, BEYOND
 from lbf_planner.navigator import Navigator
 from lbf_planner.profile import Profile
 from lbf_planner.repertoire import UPRIGHT, Locomotion, Repertoire
-from lbf_planner.steering import TURN_RATE
+from lbf_planner.steering import TURN_RATE, Headway
 from lbf_planner.surroundings import Surroundings
 from lbf_planner.travel import MAX_GAZE, Travel
 from lbf_planner.traverse import SECOND_LOOK, Traverse
@@ -23,6 +23,7 @@ PATIENCE, CREEPING = (
     2.5,
     0.03,
 )  # s that it may be held below so many m/s, before it goes another way
+FELT_AT = 0.25  # m ahead of the torso: the middle of something unseen that has stopped it
 LOOK_ABOUT = 4.0  # s with no route, in which it looks to each side before it says so
 WAYS_OFF = np.radians([0, 15, -15, 30, -30, 60, -60, 90, -90, 180])  # tried from all fours
 
@@ -33,7 +34,7 @@ class Journey:
     ) -> None:
         self._can, self._settings, self._surroundings = can, settings, surroundings
         self.navigator = Navigator(can, settings, surroundings, lane=place)
-        self._travel = Travel(can.walk)
+        self._travel, self._headway = Travel(can.walk), Headway()
         self.traverse: Traverse | None = None
         self.gaze = can.walk.gait.gaze
         self.reason = ""  # for the last step
@@ -88,6 +89,8 @@ class Journey:
                 traverse.look(survey, state, place, gait, self._call[0])
         decision, step = traverse.drive(state, place, gait, speed)
         self.gaze = traverse.gaze
+        if self._headway.stuck(place, decision.velocity):
+            traverse.stuck(gait, place)
         if step and traverse.crossing:
             self._steps, self.reason = traverse.crossing.steps[1:], self._why(step, traverse)
             self._call = "", 0.0
@@ -154,6 +157,8 @@ class Journey:
         if travel.hindrance is not None and state.time - self._waiting_since > PATIENCE:
             self._waiting_since = math.inf
             navigator.shun(travel.hindrance)
+        if self._headway.stuck(place, velocity):
+            navigator.shun(place.moved(FELT_AT).xy, felt=True)
         return Decision(velocity)
 
     def _look_about(self, time: float, place: Pose2D) -> Decision:

@@ -28,7 +28,10 @@ SAME = 0.2, 0.5  # m and rad within which two lines are one
 WIDE_BERTH = 0.28  # m from a line to what stands beside it, beyond which nothing is gained
 SHIFTS, TURNS = np.arange(-12, 13) * 0.01, np.arange(-6, 7) * 0.025  # m and rad that are tried
 STEADY = 2e-4  # weight on not moving a line for nothing
-FIRST_EDGE = 0.7  # m ahead, within which an edge sets a line's direction
+FIRST_EDGE = {
+    True: 0.7,
+    False: 0.3,
+}  # m ahead, within which a step or a drop sets a line's direction
 
 
 class Link(NamedTuple):
@@ -159,7 +162,7 @@ def fitted(profile: Profile, here: float, gain: float) -> Pose2D:
         return profile.line
     breaks = np.flatnonzero(np.diff(rows) * CELL > 2 * WIDE_BERTH)
     first, last = profile.along[[rows[0], rows[breaks[0] if len(breaks) else -1]]]
-    edge = next((e for e in profile.edges if 0 < e.at - here < FIRST_EDGE), None)
+    edge = next((e for e in profile.edges if 0 < e.at - here < FIRST_EDGE[e.rise > 0]), None)
     roofed = np.isfinite(profile.headroom(WIDE_BERTH / 2)[ahead & (profile.along < last)]).any()
     if edge and edge.at > first + WIDE_BERTH / 2 and roofed:
         edge = None

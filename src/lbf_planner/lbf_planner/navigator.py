@@ -32,6 +32,7 @@ class Navigator:
         self.route: Route | None = None
         self.survey: Survey | None = None  # that the route was planned on
         self._shunned: list[Array] = []
+        self._felt: list[Array] = []
         self._second_chance = True
         self._planned_at = -math.inf
         self._visited: set[tuple[int, ...]] = set()
@@ -40,15 +41,15 @@ class Navigator:
     def aim(self, goal: Pose2D | None) -> None:
         self.goal, self._second_chance, self._visited = goal, True, set()
         self.links.reconsider()
-        self._shunned.clear()
+        self._shunned, self._felt = [], []
         self.forget_route()
 
     def forget_route(self) -> None:
         self.route, self._planned_at = None, -math.inf
 
-    def shun(self, xy: Array) -> None:
-        """It has looked there, and seen no floor, or none that a skill takes."""
-        self._shunned.append(xy)
+    def shun(self, xy: Array, felt: bool = False) -> None:
+        """It has looked there, and seen no floor that a skill takes; or it has `felt` something."""
+        (self._felt if felt else self._shunned).append(xy)
         self.forget_route()
 
     def lost(self, place: Pose2D, seconds: float) -> bool:
@@ -69,6 +70,7 @@ class Navigator:
             tolerance=self._settings.goal_tolerance if self.goal else 2 * IN_LANE,
             lane=None if self.goal else self.lane,
             shunned=self._shunned,
+            felt=self._felt,
             former=self.route,
         )
         self.route = plan_route(survey, self.links.all, self._can.walk, place, wish)

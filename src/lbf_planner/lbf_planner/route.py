@@ -29,6 +29,7 @@ DOUBTFUL, UNLIKELY = (
 )  # through a barrier seen only from afar; and one that looked too high
 SQUEEZING = 15.0  # through a gap that looks a cell too narrow on each side
 SHORT_OF_GOAL = 5.0
+SHUNNED_CELLS = 17  # across
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
 
@@ -48,6 +49,7 @@ class Wish(NamedTuple):
     tolerance: float  # m
     lane: Pose2D | None = None  # a line on which nothing is to be walked round
     shunned: Sequence[Array] = ()  # places that it stood before, and could not pass
+    felt: Sequence[Array] = ()  # and those where something stopped it, though the map is clear
     former: Route | None = None  # which is kept to, unless another is clearly better
 
 
@@ -115,15 +117,16 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
 
     # Low clutter has no sides to cross squarely, so the route goes through and a link follows.
     barred = survey.blocked & survey.sure & ~survey.low
-    if len(wish.shunned):
-        unseen = np.zeros(barred.shape, np.uint8)
-        unseen[survey.index(np.array(wish.shunned))] = 1
-        barred |= (cv2.dilate(unseen, disc(17)) > 0) & (survey.blocked | ~survey.fresh)
+    for places, where in ((wish.shunned, survey.blocked | ~survey.fresh), (wish.felt, True)):
+        if len(places):
+            marks = np.zeros(barred.shape, np.uint8)
+            marks[survey.index(np.array(places))] = 1
+            barred |= (cv2.dilate(marks, disc(SHUNNED_CELLS)) > 0) & where
     clearance = pooled(distance_to(barred))
     pace = 1 + CLOSE_SHAVE * np.clip(1 - (clearance - least) / BERTH, 0, 1) ** 2
     pace *= np.where(survey.known[::STRIDE, ::STRIDE], 1, UNSEEN)
     pace += DOUBTFUL * (pooled(survey.clearance) < least) * (not wish.lane)
-    pace += DOUBTFUL * (pooled(distance_to(survey.low & survey.sure)) < least)
+    pace += DOUBTFUL * (pooled(survey.distance_to(survey.low & survey.sure)) < least)
     pace += UNLIKELY * (pooled(distance_to(survey.lethal)) < least)
     pace += RIPPLED * (pooled(distance_to(without_specks(survey.rippled))) < FOOTFALL)
     pace += SQUEEZING * (clearance < least)

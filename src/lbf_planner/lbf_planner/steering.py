@@ -17,6 +17,7 @@ CUT_IN = 2.0  # rad towards the line for each metre off it
 SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the line
 DEEPEST = 0.05  # m; aim at most this far into a window
 AIM = 0.6  # stop within this share of the window, since the last steps scatter
+HEADWAY = 0.08, 0.6  # m that it must move, for so many that it is told to
 EASING = (
     0.25  # share more out of line that is let pass at each new try, since a skill steers itself
 )
@@ -49,6 +50,21 @@ class SwayFilter:
         x, y = self._places[:, :2].mean(axis=0).tolist()
         mean = Pose2D(x, y, place.heading + float(wrap(self._places[:, 2] - place.heading).mean()))
         return mean.moved(mean.offset_of(place)[0])  # there is no sway along the path
+
+
+class Headway:
+    """Notices that the robot is told to go, and does not: its foot has caught on something."""
+
+    def __init__(self) -> None:
+        self._from: Pose2D | None = None
+        self._asked = 0.0  # m
+
+    def stuck(self, place: Pose2D, command: Array) -> bool:
+        if not self._from or self._from.distance(place) > HEADWAY[0]:
+            self._from, self._asked = place, 0.0
+        self._asked += max(0.0, command[0]) * TICK
+        stuck, self._asked = self._asked > HEADWAY[1], self._asked % HEADWAY[1]
+        return bool(stuck)
 
 
 class Window(NamedTuple):

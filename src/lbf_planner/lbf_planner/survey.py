@@ -41,6 +41,7 @@ HEIGHT_ERROR = 0.015  # m that a top or a ceiling may be misjudged by
 WALL = 30  # cells too high or too deep, which together are no mistake
 LONG = 50  # cells of a low edge, which together are not noise
 ROUGHNESS, RECENT = 4.0, 5.0  # times the floor's typical ripple, as seen in the last so many s
+BLUR = 0.05  # m
 FOOTFALL = 0.11  # m round the torso, within which the feet come down
 
 
@@ -57,8 +58,9 @@ class Survey:
         floor = np.where(deep & ~without_specks(deep, WALL), np.nan, floor)
         mean = local_mean(floor, 3)
         smooth = np.abs(mean - floor) < ONE_SURFACE[0] + ONE_SURFACE[1] * squared
-        self.seen_floor = filled(np.where(smooth, mean, floor), *HOLES)
-        self.floor = below = filled(self.seen_floor, *SHADOWS)
+        hanging = ~self.known & np.isfinite(layers.ceiling)  # it may be a landing, so no gap
+        self.seen_floor = np.where(hanging, np.nan, filled(np.where(smooth, mean, floor), *HOLES))
+        self.floor = below = np.where(hanging, np.nan, filled(self.seen_floor, *SHADOWS))
         if (below < ground - DEEP).any():
             deep = filled(below, *CHASMS)
             below = np.where(np.isnan(below) & (deep < ground - DEEP), deep, below)
@@ -71,7 +73,7 @@ class Survey:
         _, patches = cv2.connectedComponents((strength > FAINTER).view(np.uint8))
         clear = np.bincount(patches.ravel(), (strength > 1).ravel()) > SPECK
         gentle = without_specks((strength > FAINTER) & clear[patches] & self.known, LONG)
-        self.uneven = steps | gentle
+        self.uneven, self._gentle = steps | gentle, gentle & ~steps
         self.rippled = self.known & (strength > RIPPLE) & (nearest < SURE)  # but walkable
         too_high = without_specks(self.step > can.highest + HEIGHT_ERROR + 3 * noise)
         # From afar, stereo puts bits of a wall in the air before it, above where it later looks.
@@ -96,7 +98,12 @@ class Survey:
 
     @cached_property
     def clearance(self) -> Array:
-        return distance_to(self.blocked)
+        return self.distance_to(self.blocked)
+
+    def distance_to(self, marks: Array) -> Array:
+        """A low edge is marked wider than it is, and only the feet need to keep off it."""
+        gentle = marks & self._gentle & ~self.roofed
+        return np.asarray(np.minimum(distance_to(marks & ~gentle), distance_to(gentle) + BLUR))
 
     @cached_property
     def fresh(self) -> Array:

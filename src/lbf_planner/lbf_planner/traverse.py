@@ -37,7 +37,7 @@ def choose_crossing(options: Options, can: Repertoire, task: Task, called: str) 
     if not quickest or not called or called in quickest.skills:
         return quickest
     rival = next((step.skill for step in quickest.steps if step.edge), None)
-    other = rival and plan_crossing(options, can, task._replace(shunned=[rival]))
+    other = rival and plan_crossing(options, can, task._replace(shunned=[*task.shunned, rival]))
     if other and called in other.skills and other.seconds < quickest.seconds + CLASSIFIERS_SAY:
         return other
     return quickest
@@ -62,6 +62,7 @@ class Traverse:
         self._docking, self._awaited = Docking(), ""
         self._limit, self._not_before = math.inf, -math.inf  # m along the line
         self._stay_down = -math.inf
+        self._stuck = "", -math.inf  # the gait that made no headway, and where
         self._troubled_since = self._held_since = self._looking_up_since = math.inf
         self._roofed = past == -math.inf  # it has not come here standing, so it has not looked
 
@@ -83,6 +84,11 @@ class Traverse:
         self._closer = False
         self._roofed &= not (step.move and step.move.end == UPRIGHT)
 
+    def stuck(self, gait: Locomotion, place: Pose2D) -> None:
+        """Another gait may get on where this one does not. If none does, it backs out."""
+        self._stuck = gait.name, self.line.offset_of(place)[0]
+        self.crossing = None
+
     def look(
         self, survey: Survey, state: RobotState, place: Pose2D, gait: Locomotion, called: str
     ) -> None:
@@ -97,6 +103,7 @@ class Traverse:
         task = Task(
             here, [gait.name], self._past, self._limit, along if abs(left) < 0.3 else math.inf
         )
+        task = task._replace(shunned=[self._stuck[0]] if here < self._stuck[1] + NUDGE else [])
         self.crossing = self._choose(survey, profile, task, SLACK[upright], called)
         self.trouble, self._closer = "", False
         if not self.crossing:
