@@ -6,14 +6,14 @@ make up for: a motion may well pass through poses that it could not stay in.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
-from lbf_description.robot import JOINTS, RATE_HZ, TICK
+from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK
 from lbf_motion.ik import Solver
 from lbf_motion.interpolation import heading_for, interpolate
 from lbf_motion.posing import Posed, Poser
@@ -65,6 +65,7 @@ def check(skill: Skill, report: Callable[[float], None] = lambda done: None) -> 
     motion = interpolate(skill, posed)
     report(0.75)
     played = play(motion, boxes, skill.head_force)
+    findings += speed_findings(skill, posed, motion)
     findings += path_findings(skill, motion, statics)
     if played.problem:
         text = f"played open loop, {played.summary}"
@@ -99,16 +100,25 @@ def pose_findings(
             yield Finding(index, text, fault=True)
 
 
-def path_findings(skill: Skill, motion: Motion, statics: Statics) -> Iterator[Finding]:
-    """On the way from each keyframe to the next: the fastest joint, and the worst overlap."""
+def speed_findings(skill: Skill, posed: Sequence[Posed], motion: Motion) -> Iterator[Finding]:
+    """On the way from each keyframe to the next: the fastest joint, if no servo could follow."""
     speeds = np.abs(np.diff(motion.qpos[:, 7:], axis=0, prepend=motion.qpos[:1, 7:])) * RATE_HZ
+    stretches = heading_for(skill, np.arange(len(motion)) * TICK)
+    for index in np.unique(stretches[speeds.max(axis=1) > MAX_JOINT_STEP * RATE_HZ]).tolist():
+        fastest = speeds[stretches == index].max(axis=0)
+        joint = JOINTS[fastest.argmax()]
+        text = f"on the way here, {joint} turns at {fastest.max():.0f} rad/s, faster than any servo"
+        side, part = joint.partition("_")[0], "hand" if joint in JOINTS[GROUPS["arm"]] else "foot"
+        if f"{side}_{part}" in posed[index].placed:
+            text += f", while {side}_{part} is held to a straight line"
+        yield Finding(index, text)
+
+
+def path_findings(skill: Skill, motion: Motion, statics: Statics) -> Iterator[Finding]:
+    """On the way from each keyframe to the next: the worst overlap."""
     stretches = heading_for(skill, np.arange(len(motion)) * TICK)
     for index in np.unique(stretches).tolist():
         ticks = np.flatnonzero(stretches == index)
-        fastest = speeds[ticks].max(axis=0)
-        if fastest.max() > MAX_JOINT_STEP * RATE_HZ:
-            joint = f"{JOINTS[fastest.argmax()]} turns at {fastest.max():.0f} rad/s"
-            yield Finding(index, f"on the way here, {joint}, faster than any servo")
         stances = [statics.examine(motion.qpos[tick]) for tick in ticks[2:-2:4]]
         ends = [statics.examine(motion.qpos[tick]) for tick in (max(0, ticks[0] - 1), ticks[-1])]
         if (

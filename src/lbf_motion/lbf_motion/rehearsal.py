@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_description.robot import RATE_HZ, TICK, load_robot
@@ -11,10 +12,13 @@ from lbf_sim.fleet import FineFleet, Member
 from lbf_sim.referee import HEAD_FORCE
 from lbf_sim.terrain import Box
 from lbf_skills.motion import Motion
+from lbf_skills.sensed import heading, turn
 
 HOLD_TICKS = RATE_HZ
 ASTRAY, TILTED = 0.06, 0.45  # m and rad from the keyframes at which the robot has lost them
 MOVED, TIPPED = 0.03, 0.25  # m and rad within which it holds a pose
+FALLEN = np.radians(45)  # from the attitude drawn, with the torso lower than drawn
+WAYS = (("backward", "forward"), ("to the right", "to the left"), ("down", "up"))
 
 
 class Rehearsal(NamedTuple):
@@ -24,7 +28,7 @@ class Rehearsal(NamedTuple):
 
     @property
     def summary(self) -> str:
-        return f"{self.problem} at {self.seconds:.2f} s" if self.problem else "it goes as drawn"
+        return self.problem or "it goes as drawn"
 
 
 def compare(repaired: Motion, drawn: Motion) -> Rehearsal:
@@ -61,13 +65,33 @@ def _simulate(starts: Array, commands: Array, boxes: Sequence[Box]) -> tuple[Arr
 def _judge(
     qpos: Array, head: Array, drawn: Array, head_force: float, limits: tuple[float, float]
 ) -> Rehearsal:
-    away = np.linalg.norm(qpos[:, :3] - drawn[..., :3], axis=1)
-    tilt = 2 * np.arccos(np.abs((qpos[:, 3:7] * drawn[..., 3:7]).sum(axis=1)).clip(max=1))
-    mishaps = {
-        "the head is knocked": head > max(head_force, HEAD_FORCE),
-        f"the torso tips by over {np.degrees(limits[1]):.0f}°": tilt > limits[1],
-        f"the torso strays by over {limits[0]} m": away > limits[0],
-    }
-    found = [(int(ticks.argmax()), text) for text, ticks in mishaps.items() if ticks.any()]
-    tick, problem = min(found, default=(0, ""))
-    return Rehearsal(qpos, problem, tick * TICK)
+    """Names the first mishap, by what comes of it within a second. Directions are the robot's."""
+    drawn = np.broadcast_to(drawn, qpos.shape)
+    real, meant = (Rotation.from_quat(rows[:, 3:7], scalar_first=True) for rows in (qpos, drawn))
+    error, facing = real * meant.inv(), heading(meant.as_matrix())
+    drift, up = turn(qpos[:, :3] - drawn[:, :3], -facing), turn(error.apply([0, 0, 1]), -facing)
+    away, angle = np.linalg.norm(drift, axis=1), error.magnitude()
+    knocked = head > max(head_force, HEAD_FORCE)
+    if not (wrong := knocked | (away > limits[0]) | (angle > limits[1])).any():
+        return Rehearsal(qpos, "", 0.0)
+    first = int(wrong.argmax())
+    soon, when = slice(first, first + HOLD_TICKS), f"{first * TICK:.2f} s"
+    if knocked[soon].any():
+        problem = f"the head is knocked at {(first + knocked[soon].argmax()) * TICK:.2f} s"
+    elif angle[tick := first + angle[soon].argmax()] > limits[1]:
+        tips = np.arccos(up[tick, 2].clip(max=1)) > angle[tick] / 2
+        size = f"{np.degrees(angle[tick]):.0f}°"
+        how = f"tips {size} {_way(up[tick, :2])}" if tips else f"turns {size}"
+        problem = f"the torso {how}, from {when}"
+    else:
+        tick = first + away[soon].argmax()
+        problem = f"the torso drifts {1000 * away[tick]:.0f} mm {_way(drift[tick])}, from {when}"
+    for tick in np.flatnonzero((up[:, 2] < np.cos(FALLEN)) & (drift[:, 2] < -MOVED))[:1]:
+        fell, later = f"fell {_way(up[tick, :2])} at", f"{tick * TICK:.2f} s"
+        problem = f"{fell} {when}" if tick < soon.stop else f"{problem}; it {fell} {later}"
+    return Rehearsal(qpos, problem, first * TICK)
+
+
+def _way(vector: Array) -> str:
+    axis = int(np.abs(vector).argmax())
+    return WAYS[axis][int(vector[axis] > 0)]

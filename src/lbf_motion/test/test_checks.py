@@ -4,6 +4,8 @@ import pytest
 from lbf_cli.main import main
 from lbf_description.robot import JOINTS, load_robot
 from lbf_motion.checks import Finding, check, summarise
+from lbf_motion.interpolation import motion_through
+from lbf_motion.rehearsal import compare
 from lbf_motion.statics import Statics
 from lbf_sim.fleet import FastFleet, Member
 from lbf_skills.catalogue import load_catalogue
@@ -37,7 +39,9 @@ def test_a_sound_motion_has_no_findings():
         ({"torso": {"x": 0.13}}, WALL, "inside the terrain", True),
         ({"torso": {"pitch_deg": 180}}, {}, "the head touches", True),
         ({"torso": {"x": 0.1, "pitch_deg": 20}, "feet": {}}, {}, "not in balance", False),
-        ({"torso": {"x": 0.1, "pitch_deg": 20}, "feet": {}}, {}, "held still", False),
+        ({"torso": {"x": 0.1, "pitch_deg": 20}, "feet": {}}, {}, "fell forward at 0.", False),
+        ({"torso": {"x": 0.1, "pitch_deg": -20}, "feet": {"x": 0.2}}, {}, "fell backward", False),
+        ({"torso": {"yaw_deg": 180, "pitch_deg": 25}}, {}, "held still, fell forward", False),
         ({"torso": {"z": 0.5}}, {}, "nothing bears its weight", False),
         ({"time": 0.06, "joints": {"shoulder_roll": 1.4}}, {}, "faster than any servo", False),
     ],
@@ -46,6 +50,22 @@ def test_a_failing_keyframe_is_named_with_the_reason(keyframe, more, text, fault
     assert (1, fault) in [
         (f.keyframe, f.fault) for f in findings(keyframe, **more) if text in f.text
     ]
+
+
+@pytest.mark.parametrize(
+    ("shift", "yaw", "problem"),
+    [
+        ([0.2, 0, 0], 0, "the torso drifts 200 mm forward, from 0.20 s"),
+        ([0.2, 0, 0], 90, "the torso drifts 200 mm to the right, from 0.20 s"),
+        ([0, 0, -0.15], 0, "the torso drifts 150 mm down, from 0.20 s"),
+    ],
+)
+def test_a_drift_gives_its_size_and_its_direction_as_the_robot_faces(shift, yaw, problem):
+    half = np.radians(yaw) / 2
+    drawn = np.tile(np.r_[0, 0, 0.3, np.cos(half), 0, 0, np.sin(half), np.zeros(30)], (30, 1))
+    real = drawn.copy()
+    real[10:, :3] += shift
+    assert compare(*(motion_through(q, q[:, 7:]) for q in (real, drawn))).problem == problem
 
 
 def test_a_finding_of_many_keyframes_is_said_once():
