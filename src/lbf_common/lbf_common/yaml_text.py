@@ -1,6 +1,7 @@
 """YAML 1.2 as plain data. ruamel.yaml parses it; this module bounds it and gives it its types."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -36,9 +37,9 @@ def _library() -> YAML:
     return yaml
 
 
-def compose(text: str | bytes) -> Any:
-    """The tree of nodes, which know their lines; None if there are only comments."""
-    return _library().compose(text)
+def parse_events(text: str) -> Iterator[Any]:
+    """The parser's events, which know their places in `text`."""
+    return _library().parse(text)
 
 
 def load_yaml(text: str | bytes, source: str) -> Any:
@@ -46,7 +47,7 @@ def load_yaml(text: str | bytes, source: str) -> Any:
     any InputError.
     """
     try:
-        root = compose(text)
+        root = _library().compose(text)
         return root and _Builder().build(root, 0)
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""

@@ -1,127 +1,145 @@
 """The editor in a real browser."""
 
-import shutil
+import re
 import threading
-import time
-from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
+import viser
+from browsing import (
+    CHROMIUM,
+    browser,
+    drag_along_handle,
+    editor_for,
+    field,
+    place,
+    press,
+    save,
+    says,
+    type_slowly,
+    until,
+)
+from editors import CART, WAVE, files_in
+from playwright.sync_api import expect
 
-from lbf_motion.editor.app import Editor
-from lbf_motion.editor.editing import Editing
-from lbf_skills.catalogue import SHIPPED, load_catalogue
+from lbf_cli.main import main
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")]
+CONNECT = """([url, version]) => new Promise((resolve) => {
+  const socket = new WebSocket(url.replace("http", "ws"), `viser-v${version}`);
+  socket.onmessage = () => resolve("heard it");
+  socket.onerror = () => resolve("refused");
+})"""
 
 
-@contextmanager
-def editor_for(path):
-    editing, over = Editing(path, load_catalogue(path.parent)[path.stem]), threading.Event()
-    with closing(Editor(editing)) as editor:
-
-        def serve():
-            while not over.is_set():
-                editor.step()
-
-        (thread := threading.Thread(target=serve)).start()
-        try:
-            yield editing, editor
-        finally:
-            over.set()
-            thread.join()
-
-
-@contextmanager
-def browser(size=(900, 640)):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        context = chromium.new_context(viewport=dict(zip(("width", "height"), size, strict=True)))
-        context.set_default_timeout(90_000)
-        yield context
-        chromium.close()
-
-
-def visit(context, editor):
-    page = context.new_page()
-    page.goto(editor.scene.url)
-    page.get_by_text("touching:").wait_for()
-    return page
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def on_screen(page, editor, point):
-    camera = list(editor.scene.server.get_clients().values())[-1].camera
-    canvas = page.locator("canvas").first.bounding_box()
-    x, y, z = (
-        Rotation.from_quat(camera.wxyz, scalar_first=True).inv().apply(point - camera.position)
-    )
-    focal = canvas["height"] / 2 / np.tan(camera.fov / 2)
-    middle = canvas["x"] + canvas["width"] / 2, canvas["y"] + canvas["height"] / 2
-    return middle[0] + focal * x / z, middle[1] + focal * y / z
-
-
-def hand(editing, side):
-    return editing.solver.limbs(editing.pose.qpos)[f"{side}_hand"].translation()
-
-
-def drag_along_handle(page, editor, part, metres):
-    """By the arrow of the handle's own x axis."""
-    handle = editor.scene.handles[part]
-    axis = Rotation.from_quat(handle.wxyz, scalar_first=True).apply([1, 0, 0])
-    grip = handle.position + 0.06 * axis
-    page.mouse.move(*on_screen(page, editor, grip))
-    page.mouse.down()
-    page.mouse.move(*on_screen(page, editor, grip + metres * axis), steps=3)
-    page.mouse.up()
-    return metres * axis
-
-
-def test_move_a_hand_mirror_add_play_save_and_reopen(tmp_path):
-    path = shutil.copy(SHIPPED / "get_down.yaml", tmp_path / "bow.yaml")
-    typed = path.read_text()
-
-    def press(name):
-        page.get_by_role("button", name=name, exact=True).click()
-
+@pytest.fixture(scope="module")
+def context():
     with browser() as context:
-        with editor_for(path) as (editing, editor):
-            page = visit(context, editor)
-            press("Next")
-            until(lambda: editing.now.selected == 1)
-            page.wait_for_timeout(1500)  # for the handles to be drawn there
-            wanted = hand(editing, "right") + drag_along_handle(page, editor, "right_hand", 0.04)
-            until(lambda: np.abs(hand(editing, "right") - wanted).max() < 0.004)
-            press("Right to left")
-            until(lambda: np.abs(hand(editing, "left") * [1, -1, 1] - wanted).max() < 0.005)
+        yield context
 
-            page.close()
-            page = visit(context, editor)
-            page.get_by_text("not saved").wait_for()
-            assert path.read_text() == typed
-            press("Add")
-            until(lambda: len(editing.now.poses) == 6)
-            press("Run")
-            page.get_by_text("open loop:").wait_for()
-            press("Save")
-            page.get_by_text("saved", exact=True).wait_for()
-            page.close()
 
-        assert path.read_text().startswith(typed[: typed.index("  - time: 0.8")])
-        with editor_for(path) as (editing, editor):
-            page = visit(context, editor)
-            page.get_by_text("saved", exact=True).wait_for()
-            editing.select(2)
-            assert [k.time for k in editing.now.skill.keyframes] == [0, 0.8, 1.3, 1.9, 2.3, 2.6]
-            assert hand(editing, "right") == pytest.approx(wanted, abs=0.005)
+def test_each_kind_of_field_is_left_alone_while_it_is_typed_in(context, tmp_path):
+    path = tmp_path / "wave.yaml"
+    with editor_for(context, path, WAVE) as (editing, _, page):
+        assert page.title() == "wave.yaml - lbf editor"
+        press(page, "Next")
+        until(lambda: editing.now.selected == 1)
+        type_slowly(field(page, "Arrives at, s"), "-1")
+        says(page, "at 0.02 s or later")
+        type_slowly(field(page, "Arrives at, s"), "0.5")
+        type_slowly(field(page, "Name"), "last #2")  # by way of another keyframe's name
+        page.get_by_role("tab", name="Joints").click()
+        type_slowly(field(page, "shoulder_pitch"), "-0.05")
+        type_slowly(field(page, "Time, s"), "1,04")
+        says(page, "paused at 1.04 s")
+        page.keyboard.press("Backspace")
+        page.keyboard.press("Enter")
+        says(page, "paused at 1.00 s")
+        save(page)
+        timed = WAVE.replace("time: 3.0", "time: 1.5").replace("time: 2 ", "time: 0.5 ")
+        named = timed.replace("hurry\r\n", 'hurry\r\n    name: "last #2"\r\n')
+        turned = named.replace("-0.8}", "-0.8, left_shoulder_pitch: -0.05}")
+        assert path.read_bytes().decode() == turned
+
+        field(page, "shoulder_pitch").focus()
+        for text in (named, timed, WAVE):  # each value was one edit
+            page.keyboard.press("Control+z")
+            until(lambda text=text: editing.now.document.content.decode() == text)
+        page.keyboard.press("Control+Shift+z")
+        until(lambda: editing.now.document.content.decode() == timed)
+
+
+def test_no_work_is_lost_to_a_save_a_text_editor_or_a_second_editor(context, tmp_path):
+    path, theirs = tmp_path / "wave.yaml", WAVE + "# theirs\r\n"
+    with editor_for(context, path, WAVE) as (editing, _, page):
+        press(page, "Save")
+        press(page, "Add")
+        page.get_by_text("not saved").wait_for()
+        assert path.read_bytes() == WAVE.encode()
+        assert main(["motion", "edit", str(path)]) == 2
+        mine = editing.now.document.content.decode()
+    with editor_for(context, path, theirs) as (editing, _, page):
+        says(page, "Redo brings them back")
+        press(page, "Redo")
+        page.get_by_text("not saved").wait_for()
+        save(page)
+        says(page, "that version is in wave.yaml.replaced-")
+    files = files_in(tmp_path)
+    assert files["wave.yaml"] == mine and set(files.values()) == {mine, theirs}
+
+
+def test_dragging_a_foot_changes_other_keyframes_only_if_they_are_pinned(context, tmp_path):
+    path, text = tmp_path / "cart.yaml", CART.read_text()
+    head, tail = text[: text.index("  - time: 11.5\n")], text[text.index("  - time: 12\n") :]
+    with editor_for(context, path, text) as (editing, editor, page):
+        field(page, "Keyframe").click()
+        page.get_by_role("option", name="#24 at 11.5 s").click()
+        until(lambda: editing.now.selected == 23)
+        wanted = place(editing, "right_foot") + drag_along_handle(page, editor, "right_foot", 0.02)
+        says(page, "moved too")
+        assert place(editing, "right_foot") == pytest.approx(wanted, abs=0.004)
+        save(page)
+        saved = path.read_text()
+        assert saved != text and saved.startswith(head) and saved.endswith(tail)
+
+        press(page, "Undo")
+        page.get_by_label("Pin other poses").check()
+        until(lambda: editing.pinned)
+        before = editing.now
+        drag_along_handle(page, editor, "right_foot", 0.02)
+        until(lambda: editing.now.document is not before.document)
+        later = [
+            np.array([editing.solver.corners(p.qpos) for p in v.poses[24:]])
+            for v in (before, editing.now)
+        ]
+        assert later[1] == pytest.approx(later[0], abs=0.004)
+
+
+def test_previews_and_warnings_are_in_view_and_another_site_sees_nothing(context, tmp_path):
+    leaning = WAVE.replace("name: last, pose: standing, feet: {}", "torso: {pitch_deg: 25}")
+    text = leaning.replace("-0.8}", "-3.0}").replace("time: 3.0", "time: 2.6")
+    with editor_for(context, tmp_path / "wave.yaml", text) as (editing, editor, page):
+        handle = editor.scene.handles["torso"]
+        page.get_by_role("slider").first.locator("..").click()  # in the middle
+        says(page, re.compile(r"paused at 1\.[23]"))
+        assert not handle.visible
+        press(page, "Next")
+        press(page, "R hand")
+        says(page, "right_hand is held to a straight line")
+        press(page, "✓ R hand")
+        until(lambda: not editing.unsaved)
+
+        page.get_by_role("tab", name="Joints").click()
+        press(page, "Next")
+        press(page, "Hold pose")
+        says(page, "held still: fell forward at 0.")
+        expect(page.get_by_role("status")).to_be_in_viewport(ratio=1)
+        until(lambda: handle.visible)  # at the film's end, with no Stop
+
+        assert page.evaluate(CONNECT, [editor.scene.server.url, viser.__version__]) == "heard it"
+        with ThreadingHTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as site:
+            threading.Thread(target=site.serve_forever, daemon=True).start()
+            page.goto(f"http://127.0.0.1:{site.server_port}")  # its error page will do
+            assert page.evaluate(CONNECT, [editor.scene.server.url, viser.__version__]) == "refused"
+            site.shutdown()

@@ -25,7 +25,7 @@ def measure(args: Namespace) -> Figure:
     with TemporaryDirectory() as folder:
         editing = Editing(Path(shutil.copy(catalogue.files[SKILL], folder)), catalogue[SKILL])
         pose, start = editing.pose, editing.moves.places(editing.pose.qpos)[PART]
-        with closing(Editor(editing)) as editor:
+        with closing(editing), closing(Editor(editing)) as editor:
             for angle in np.linspace(0, 2 * np.pi, REPORTS):
                 shift = RADIUS * np.array([np.sin(angle), 0, 1 - np.cos(angle)])
                 target, began = mink.SE3.from_translation(shift) @ start, time.thread_time()

@@ -1,119 +1,84 @@
-"""A skill's file as text, so that whatever the editor has not changed stays as it was typed."""
+"""A skill's file with edits to its keyframes. All that they leave alone keeps its bytes."""
 
-import re
 from dataclasses import dataclass
-from itertools import pairwise
-from textwrap import indent
+from functools import cached_property
 from typing import Any
 
-import yaml
+from ruamel.yaml.reader import Reader
 
 from lbf_common.files import validate
-from lbf_common.yaml_text import Numeral, compose, load_yaml
+from lbf_common.yaml_text import load_yaml
+from lbf_motion.editor.layout import Node, lay_out
+from lbf_motion.editor.rewriting import Reordered, rewrite
 from lbf_skills.keyframes import Interpolation, Keyframe
-
-WIDTH = 96  # characters, before indenting
-COMMENT = re.compile(r"(?:^|\s)(#.*)", re.MULTILINE)
+from lbf_skills.skill import Skill
 
 
 @dataclass(frozen=True)
 class Item:
-    """One keyframe: as text, as parsed, and as checked."""
+    """One keyframe: as parsed, and as checked."""
 
-    text: str
     data: dict[str, Any]
     keyframe: Keyframe
+    origin: int | None  # its index in the file as it was read
 
     @classmethod
-    def read(cls, text: str, data: dict[str, Any]) -> "Item":
-        return cls(text, data, validate(data, Keyframe, "keyframe"))
-
-    @classmethod
-    def of(cls, data: dict[str, Any], comments: str = "") -> "Item":
-        """On one line if that is short enough."""
-        text = "- " + _dump(data, default_flow_style=True)
-        if text.count("\n") > 1:
-            text = _dump([data], default_flow_style=None)
-        return cls.read(comments + text, data)
+    def of(cls, data: dict[str, Any], origin: int | None = None) -> "Item":
+        return cls(data, validate(data, Keyframe, "keyframe"), origin)
 
     def rewritten(self, data: dict[str, Any]) -> "Item":
-        comments = "".join(f"{comment}\n" for comment in COMMENT.findall(self.text))
-        return self if data == self.data else Item.of(data, comments)
+        return Item.of(data, self.origin)
+
+    def delayed(self, seconds: float) -> "Item":
+        return self.at(round(self.keyframe.time + seconds, 6)) if seconds else self
 
     def at(self, time: float) -> "Item":
-        return self.rewritten({**self.data, "time": round(time, 3)})
+        return self.rewritten(self.data | {"time": time})
+
+
+@dataclass(frozen=True)
+class Source:
+    """The file as it was read."""
+
+    text: str
+    encoding: str
+    root: Node
+    skill: Skill
 
 
 @dataclass(frozen=True)
 class Document:
-    head: str  # up to the line `keyframes:`
-    opening: str  # that line
+    source: Source
     items: tuple[Item, ...]
-    tail: str
-    margin: str  # before each keyframe's lines
+    interpolation: Interpolation
 
     @classmethod
-    def read(cls, text: str) -> "Document":
-        """`text` holds a valid skill. One that cannot be cut into keyframes is laid out afresh."""
-        root, data = compose(text), load_yaml(text, "the skill")
-        key, listed = next(pair for pair in root.value if pair[0].value == "keyframes")
-        if listed.flow_style or _has_anchor(root):
-            keyframes = tuple(map(Item.of, data.pop("keyframes")))
-            comments = "".join(f"{comment}\n" for comment in COMMENT.findall(text))
-            return cls(
-                comments + _dump(data, default_flow_style=None), "keyframes:\n", keyframes, "", "  "
-            )
-        lines, first = (text.rstrip("\n") + "\n").splitlines(keepends=True), key.start_mark.line + 1
-        end = listed.end_mark.line if listed.end_mark.index < len(text) else len(lines)
-        dashes = [i for i in range(first, end) if lines[i].lstrip().startswith("-")]
-        cuts = [first, *(_with_comments(lines, i) for i in (*dashes[1:], end))]
-        margin = lines[dashes[0]].partition("-")[0]
-        texts = [
-            "".join(line.removeprefix(margin) for line in lines[a:b]) for a, b in pairwise(cuts)
-        ]
-        items = tuple(map(Item.read, texts, data["keyframes"]))
-        return cls(
-            "".join(lines[: first - 1]), lines[first - 1], items, "".join(lines[cuts[-1] :]), margin
-        )
+    def read(cls, content: bytes, name: str) -> "Document":
+        """`name` is for an InputError."""
+        data = load_yaml(content, name)
+        skill, encoding = validate(data, Skill, name), str(Reader(content).encoding)
+        text = content.decode(encoding)
+        items = (Item(data["keyframes"][i], k, i) for i, k in enumerate(skill.keyframes))
+        source = Source(text, encoding, lay_out(text, data), skill)
+        return cls(source, tuple(items), skill.interpolation)
 
-    def interpolated(self, interpolation: Interpolation) -> "Document":
-        head, tail = (re.sub(r"(?m)^ *interpolation *:.*\n", "", t) for t in (self.head, self.tail))
-        line = indent(f"interpolation: {interpolation}\n", self.opening.partition("keyframes")[0])
-        return Document(head + line, self.opening, self.items, tail, self.margin)
+    @property
+    def keyframes(self) -> list[Keyframe]:
+        return [item.keyframe for item in self.items]
 
-    def __str__(self) -> str:
-        keyframes = indent("".join(item.text for item in self.items), self.margin)
-        return self.head + self.opening + keyframes + self.tail
+    @property
+    def data(self) -> dict[str, Any]:
+        data = dict(self.source.root.data)
+        data["keyframes"] = Reordered((i.data for i in self.items), (i.origin for i in self.items))
+        if self.interpolation != self.source.skill.interpolation:
+            return placed_after("end", data, "interpolation", self.interpolation)
+        return data
+
+    @cached_property
+    def content(self) -> bytes:
+        return rewrite(self.source.text, self.source.root, self.data).encode(self.source.encoding)
 
 
-def _with_comments(lines: list[str], index: int) -> int:
-    """Where the comments and blank lines just above a line begin."""
-    while not (above := lines[index - 1].strip()) or above.startswith("#"):
-        index -= 1
-    return index
-
-
-def _has_anchor(node: Any) -> bool:
-    if isinstance(node, tuple):  # a key and its value
-        return any(map(_has_anchor, node))
-    return bool(node.anchor) or (isinstance(node.value, list) and any(map(_has_anchor, node.value)))
-
-
-class _Dumper(yaml.SafeDumper):
-    def as_typed(self, number: Numeral) -> yaml.ScalarNode:
-        tag = self.resolve(yaml.ScalarNode, number.text, (True, False))
-        return self.represent_scalar(tag, number.text)
-
-
-_Dumper.add_representer(Numeral, _Dumper.as_typed)
-
-
-def _dump(data: object, default_flow_style: bool | None) -> str:
-    return yaml.dump(
-        data,
-        Dumper=_Dumper,
-        sort_keys=False,
-        width=WIDTH,
-        allow_unicode=True,
-        default_flow_style=default_flow_style,
-    )
+def placed_after(earlier: str, data: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """`data` with `key` set. If the file lacks that key, it is written after the `earlier` one."""
+    return {earlier: data[earlier], key: value} | data | {key: value}

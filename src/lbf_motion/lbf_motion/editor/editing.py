@@ -1,10 +1,10 @@
-"""A skill being edited: its keyframes, their history, and the draft that outlives a crash.
+"""A skill being edited: its keyframes, and their history.
 
-Keyframes are written as changes to one another. An edit still moves no other pose, except those
-that are `like` it or `mirror` it: any that would move is spelt out anew.
+A keyframe is written as changes to the one before, so an edit may move later poses while their text
+stays as it is. With `pinned`, their text is changed instead, so that they stay where they are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,18 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from lbf_common.errors import InputError
-from lbf_common.files import read_yaml, validate, write_atomic, write_keeping_old
-from lbf_motion.editor.document import Document, Item
+from lbf_common.files import validate
+from lbf_common.yaml_text import load_yaml
+from lbf_motion.editor.document import Document, Item, Source, placed_after
 from lbf_motion.editor.moves import Moves
-from lbf_motion.editor.spelling import spell
+from lbf_motion.editor.spelling import spell, without
+from lbf_motion.editor.storage import Storage
 from lbf_motion.ik import Solver
 from lbf_motion.posing import Posed, Poser
 from lbf_motion.staging import stage
-from lbf_skills.keyframes import Interpolation
+from lbf_skills.keyframes import MAX_SECONDS, Interpolation, Keyframe
 from lbf_skills.skill import Skill
 
-NEW_GAP = 0.5  # s before a new keyframe
-SAME = np.r_[[5e-4] * 3, [1e-3] * 4, [4e-3] * 30]  # of qpos
+NEW_GAP, LEAST_GAP = 0.5, 0.02  # s before a new keyframe, and before any
+STILL = 0.002  # m; a pose of which no corner moves further has stayed where it was
 
 
 class Version(NamedTuple):
@@ -31,21 +33,28 @@ class Version(NamedTuple):
     skill: Skill
     poses: tuple[Posed, ...]
     selected: int = 0
+    carried: tuple[float, ...] = ()  # m by which its edit moved each other pose that it moved
+
+
+def check_editable(name: object, skill: Skill) -> None:
+    if skill.turn:
+        raise InputError(f"{name}: a `turn` has no keyframes; edit those of {skill.turn.gait}")
 
 
 class Editing:
+    """Holds the file's lock until it is closed."""
+
     def __init__(self, path: Path, skill: Skill) -> None:
-        if skill.turn:
-            raise InputError(f"{path}: a `turn` has no keyframes; edit those of {skill.turn.gait}")
-        self.path, self.solver, self._skill = path.resolve(), Solver(), skill
-        self.draft = self.path.with_name(f".{self.path.name}.draft")
+        check_editable(path, skill)
+        self.solver, self._skill, self.pinned = Solver(), skill, False
         self.moves, self._poser = Moves(stage(skill), self.solver), Poser(skill, self.solver)
-        self._on_disk = self.path.read_bytes()
-        self._history, self._at = [self._load(self.path)], 0
-        self._saved = self._history[0].document
-        if self.draft.exists():  # if the file has been changed since, it is one `redo` away
-            self._history.append(self._load(self.draft))
-            self._at = int(self.draft.stat().st_mtime >= self.path.stat().st_mtime)
+        self.storage = Storage(path)
+        self._history, self._at = [self._load(self.storage.saved, path)], 0
+        self._outdated: Source | None = None  # a draft that the file has changed since
+        self.greeting = self._recover()
+
+    def close(self) -> None:
+        self.storage.close()
 
     @property
     def now(self) -> Version:
@@ -57,41 +66,30 @@ class Editing:
 
     @property
     def unsaved(self) -> bool:
-        return str(self.now.document) != str(self._saved)
+        return self.now.document.content != self.storage.saved
 
     def select(self, index: int) -> None:
-        self._history[self._at] = self.now._replace(
-            selected=int(np.clip(index, 0, len(self.now.poses) - 1))
-        )
+        selected = int(np.clip(index, 0, len(self.now.poses) - 1))
+        self._history[self._at] = self.now._replace(selected=selected, carried=())
 
     def set_pose(self, pose: Posed) -> None:
         items, poses, index = self._parts()
-        poses[index], moved = pose, {items[index].keyframe.name}
-        items[index] = self._spelt(items[index], pose, poses[index - 1] if index else None)
-        following = set()
-        for i, item in enumerate(items[index + 1 :], index + 1):
-            if (item.keyframe.like or item.keyframe.mirror) in moved - {""}:
-                following.add(i)
-                moved.add(item.keyframe.name)
-        self._commit(items, poses, index, following)
+        poses[index] = pose
+        self._commit(items, poses, index, posed={index})
 
     def add(self) -> None:
         """A copy of the selected pose after it. Planted limbs stay planted."""
         items, poses, index = self._parts()
-        pose = replace(self.pose, placed=self.moves.planted(self.pose))
-        items[index + 1 :] = [item.at(item.keyframe.time + NEW_GAP) for item in items[index + 1 :]]
-        new = Item.of({"time": round(items[index].keyframe.time + NEW_GAP, 3)})
-        items.insert(index + 1, self._spelt(new, pose, self.pose))
-        poses.insert(index + 1, pose)
-        self._commit(items, poses, index + 1)
+        items.insert(index + 1, Item.of({"time": items[index].keyframe.time}))
+        poses.insert(index + 1, replace(self.pose, placed=self.moves.planted(self.pose)))
+        self._commit(_delayed(items, index + 1, NEW_GAP), poses, index + 1, posed={index + 1})
 
     def remove(self) -> None:
         items, poses, index = self._parts()
         if len(items) == 2:
             raise InputError("a motion needs two keyframes")
         del items[index], poses[index]
-        items = [item.at(item.keyframe.time - items[0].keyframe.time) for item in items]
-        self._commit(items, poses, max(0, index - 1))
+        self._commit(_delayed(items, 0, -items[0].keyframe.time), poses, max(0, index - 1))
 
     def move(self, step: int) -> None:
         """Change places with the keyframe before or after. The times stay."""
@@ -102,102 +100,146 @@ class Editing:
                 items[i].at(items[j].keyframe.time),
             )
             poses[i], poses[j] = poses[j], poses[i]
-            self._commit(items, poses, j)
+            self._commit(items, poses, j, posed={i, j})
 
     def retime(self, time: float) -> None:
         """Later keyframes move along with it."""
         items, poses, index = self._parts()
-        delay = time - items[index].keyframe.time
-        items[index:] = [item.at(item.keyframe.time + delay) for item in items[index:]]
-        self._commit(items, poses, index)
+        if not index:
+            raise InputError("the first keyframe is always at 0 s")
+        if time < (earliest := round(items[index - 1].keyframe.time + LEAST_GAP, 6)):
+            raise InputError(
+                f"it must arrive after the keyframe before: at {earliest:g} s or later"
+            )
+        self._commit(_delayed(items, index, time - items[index].keyframe.time), poses, index)
 
     def rename(self, name: str) -> None:
+        """Keyframes that are `like` it or `mirror` it take the new name."""
         items, poses, index = self._parts()
-        old, others = items[index].keyframe.name, [item.keyframe.name for item in items]
-        if name and name != old and name in others:
+        name, old = name.strip(), items[index].keyframe.name
+        if name == old:
+            return
+        if not name.isprintable():
+            raise InputError("a name cannot hold tabs, or characters that do not print")
+        if name and name in [item.keyframe.name for item in items]:
             raise InputError(f"another keyframe is named {name!r}")
-        data = {"time": 0, "name": name} | items[index].data | {"name": name}
-        items[index] = items[index].rewritten({k: v for k, v in data.items() if v != ""})
-        for i, item in enumerate(items):
-            if keys := [key for key in ("like", "mirror") if name and item.data.get(key) == old]:
-                items[i] = item.rewritten(item.data | {keys[0]: name})
+        data = placed_after("time", items[index].data, "name", name)
+        items[index] = items[index].rewritten(data if name else without(data, "name"))
+        for i, item in enumerate(items[index + 1 :] if old else [], index + 1):
+            if _base(item.keyframe) == old:
+                if not name:
+                    raise InputError(f"it needs a name, since keyframe #{i + 1} copies it")
+                key = "like" if item.keyframe.like else "mirror"
+                items[i] = item.rewritten(item.data | {key: name})
+            if item.keyframe.name == old:  # from here on, the name means this one
+                break
         self._commit(items, poses, index)
 
     def interpolate(self, interpolation: Interpolation) -> None:
-        document, skill = self.now[:2]
-        skill = skill.model_copy(update={"interpolation": interpolation})
-        self._push(self.now._replace(document=document.interpolated(interpolation), skill=skill))
+        document = replace(self.now.document, interpolation=interpolation)
+        self._push(Version(document, self._skill_of(document), *self.now[2:4]))
 
     def undo(self, steps: int = 1) -> None:
         """Or, with -1, redo."""
         self._at = int(np.clip(self._at - steps, 0, len(self._history) - 1))
+        self.select(self.now.selected)
         self._keep_draft()
 
-    def save(self) -> bool:
-        """True if something else had changed the file; that version is then kept beside it."""
-        changed = self.path.exists() and self.path.read_bytes() != self._on_disk
-        self._on_disk = str(self.now.document).encode()
-        (write_keeping_old if changed else write_atomic)(self.path, self._on_disk)
-        self._saved = self.now.document
+    def save(self) -> Path | None:
+        """If something else had changed the file, that version is kept in the copy returned."""
+        document = self.now.document
+        if self.unsaved and load_yaml(document.content, "the edited text") != document.data:
+            raise InputError("the edits do not fit this file's layout, so it is left as it was")
+        outdated = document.source is self._outdated
+        copy = self.storage.save(document.content, outdated)
+        if outdated:
+            self._outdated = None
         self._keep_draft()
-        return changed
+        return copy
 
-    def _load(self, path: Path) -> Version:
-        skill = self._like(read_yaml(path, Skill))
-        try:
-            document = Document.read(path.read_text("utf-8-sig"))
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}: save it as UTF-8") from error
-        return Version(document, skill, tuple(self._poser.pose_all(skill.keyframes)))
+    def _recover(self) -> str:
+        """Take up what an earlier editor left unsaved, and say what became of it."""
+        said, storage = "", self.storage
+        for draft in storage.drafts():
+            try:
+                version = self._load(draft.read_bytes(), draft)
+            except InputError:
+                said = f"unsaved changes no longer fit; they are in {storage.set_aside(draft).name}"
+                continue
+            if version.document.content == storage.saved:
+                draft.unlink()
+            elif draft == storage.draft:
+                self._history[1:], self._at = [version], 1
+                said = "unsaved changes were restored; Undo drops them"
+            else:
+                self._history[1:], self._at, self._outdated = [version], 0, version.document.source
+                said = "the file has changed since your unsaved edits; Redo brings them back"
+                said += f", and they are kept in {storage.set_aside(draft).name}"
+        return said
 
-    def _like(self, edited: Skill) -> Skill:
-        changes = {"keyframes": edited.keyframes, "interpolation": edited.interpolation}
+    def _load(self, content: bytes, path: Path) -> Version:
+        document = Document.read(content, str(path))
+        if {k.pose for k in document.keyframes} - {None, *self._skill.known_poses.by_name}:
+            raise InputError(f"{path}: it names a pose that is no longer there")
+        poses = tuple(self._poser.pose_all(document.keyframes))
+        return Version(document, self._skill_of(document), poses)
+
+    def _skill_of(self, document: Document) -> Skill:
+        changes = {"keyframes": document.keyframes, "interpolation": document.interpolation}
         return self._skill.model_copy(update=changes)
 
     def _parts(self) -> tuple[list[Item], list[Posed], int]:
         return list(self.now.document.items), list(self.now.poses), self.now.selected
 
-    def _spelt(self, item: Item, pose: Posed, previous: Posed | None) -> Item:
-        kept = {key: item.data[key] for key in ("time", "name") if key in item.data}
-        return item.rewritten(kept | spell(pose, previous or self._poser.start, self.solver))
-
     def _commit(
-        self,
-        items: list[Item],
-        wanted: Sequence[Posed],
-        selected: int,
-        following: set[int] | None = None,
+        self, items: list[Item], wanted: Sequence[Posed], selected: int, posed: Collection[int] = ()
     ) -> None:
-        """`following` are the keyframes that may end up elsewhere than `wanted`."""
-        keyframes, poses = [item.keyframe for item in items], list[Posed]()
+        """The keyframes in `posed` are rewritten to give their `wanted` poses."""
+        keyframes, poses, carried = list[Keyframe](), list[Posed](), list[float]()
+
+        def pose_of(keyframe: Keyframe) -> Posed:
+            return self._poser.pose(keyframe, *self._poser.origins([*keyframes, keyframe], poses))
+
         for i, (item, target) in enumerate(zip(items, wanted, strict=True)):
-            base = item.keyframe.like or item.keyframe.mirror
-            pose = None
-            if not base or any(earlier.name == base for earlier in keyframes[:i]):
-                pose = self._poser.pose(item.keyframe, *self._poser.origins(keyframes, poses))
-            if not pose or not (i in (following or ()) or _same(pose, target)):
-                previous = poses[-1] if poses else self._poser.start
-                items[i] = self._spelt(item, target, previous)
-                keyframes[i] = items[i].keyframe
-                pose = self._poser.pose(keyframes[i], previous, previous)
+            base = _base(item.keyframe)
+            if orphan := bool(base) and all(earlier.name != base for earlier in keyframes):
+                item = item.rewritten(without(item.data, "like", "mirror"))
+            distance = self._apart(pose := pose_of(item.keyframe), target)
+            if orphan or i in posed or (self.pinned and distance > STILL):
+                keys = spell(item.data, target, lambda k: pose_of(Item.of(k).keyframe), self.solver)
+                items[i] = item.rewritten(keys)
+                pose = pose_of(items[i].keyframe)
+            elif distance > STILL:
+                carried.append(distance)
             poses.append(pose)
-        edited = validate({**dict(self.now.skill), "keyframes": keyframes}, Skill, "")
+            keyframes.append(items[i].keyframe)
         document = replace(self.now.document, items=tuple(items))
-        self._push(Version(document, self._like(edited), tuple(poses), selected))
+        validate({**dict(self._skill), "keyframes": keyframes}, Skill, "")
+        skill = self._skill_of(document)
+        self._push(Version(document, skill, tuple(poses), selected, tuple(carried)))
+
+    def _apart(self, first: Posed, second: Posed) -> float:
+        if first is second:
+            return 0.0
+        gaps = self.solver.corners(first.qpos) - self.solver.corners(second.qpos)
+        return float(np.linalg.norm(gaps, axis=1).max())
 
     def _push(self, version: Version) -> None:
-        self._at += 1
-        self._history[self._at :] = [version]
-        self._keep_draft()
+        if version.document.content != self.now.document.content:
+            self._at += 1
+            self._history[self._at :] = [version]
+            self._keep_draft()
 
     def _keep_draft(self) -> None:
-        if self.unsaved:
-            write_atomic(self.draft, str(self.now.document).encode())
-        else:
-            self.draft.unlink(missing_ok=True)
+        document = self.now.document
+        self.storage.keep_draft(document.content, document.source is self._outdated)
 
 
-def _same(first: Posed, second: Posed) -> bool:
-    qpos = second.qpos.copy()
-    qpos[3:7] *= np.copysign(1, qpos[3:7] @ first.qpos[3:7])  # q and -q are one attitude
-    return bool((np.abs(first.qpos - qpos) < SAME).all())
+def _base(keyframe: Keyframe) -> str:
+    return keyframe.like or keyframe.mirror or ""
+
+
+def _delayed(items: list[Item], first: int, seconds: float) -> list[Item]:
+    if (end := items[-1].keyframe.time + seconds) > MAX_SECONDS:
+        raise InputError(f"the motion would end at {end:g} s; the limit is {MAX_SECONDS:g} s")
+    return items[:first] + [item.delayed(seconds) for item in items[first:]]

@@ -39,7 +39,8 @@ class Moves:
         if part == TORSO:
             placed = pose.placed | self.planted(pose)
             wanted = np.r_[target.translation(), target.rotation().wxyz, pose.qpos[7:]]
-            goal = Goal(wanted, np.full(3, LED), {name: limbs[name] for name in sorted(placed)})
+            held = {name: limbs[name] for name in sorted(placed)}
+            goal = Goal(wanted, np.full(3, LED), held, torso_attitude=LED)
         else:
             placed = pose.placed | {part}
             goal = Goal(pose.qpos, np.full(3, FIRM), limbs | {part: target}, torso_attitude=FIRM)
@@ -47,8 +48,13 @@ class Moves:
 
     def turn_joint(self, pose: Posed, joint: str, angle: float) -> Posed:
         qpos = pose.qpos.copy()
-        qpos[7 + JOINTS.index(joint)] = angle
+        index = JOINTS.index(joint)
+        qpos[7 + index] = np.clip(angle, self._solver.lower[index], self._solver.upper[index])
         return replace(pose, qpos=qpos, short="")
+
+    def toggle_line(self, pose: Posed, limb: str) -> Posed:
+        """Between moving here in a straight line, and joint by joint."""
+        return replace(pose, placed=pose.placed ^ {limb})
 
     def copy_side(self, pose: Posed, side: str) -> Posed:
         """The other arm and leg become the image of this side's."""

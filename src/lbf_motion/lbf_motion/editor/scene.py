@@ -1,9 +1,16 @@
 """The editor's 3D view: robot, obstacle, handles, and what the pose's balance rests on."""
 
+import math
+from collections.abc import Callable
+from typing import Any
+
 import mink
+import mujoco
 import numpy as np
+from mjviser import ViserMujocoScene
 
 from lbf_common.arrays import Array
+from lbf_common.web import WebServer
 from lbf_description.robot import EFFECTORS, load_robot
 from lbf_motion.checks import PRESSED
 from lbf_motion.editor.moves import TORSO
@@ -11,22 +18,37 @@ from lbf_motion.staging import stage
 from lbf_motion.statics import Stance
 from lbf_sim.stage import stage_model
 from lbf_sim.terrain import floor_level
-from lbf_sim.webpage import WebPage
 from lbf_skills.skill import Skill
 
+HANDLES = (TORSO, *EFFECTORS)
 EYE = np.array([0.4, -0.8, 0.25])  # m from the middle of the motion
 GREEN, AMBER, RED = (40, 200, 90), (250, 170, 30), (240, 40, 40)
 LIFT = np.array([0, 0, 0.002])  # m, so that lines on a surface do not flicker
 
 
-class Scene(WebPage):
-    def __init__(self, skill: Skill, middle: Array) -> None:
+class Scene:
+    def __init__(self, skill: Skill, middle: Array, title: str) -> None:
         boxes = stage(skill)
         model = stage_model(load_robot(), [(skill.terrain.type if skill.terrain else "", boxes)])
-        super().__init__(model, tracking=False)
+        self.server, self._model, self._data = WebServer(title), model, mujoco.MjData(model)
+        self._bodies = ViserMujocoScene(self.server, model, num_envs=1)
+        self._bodies.camera_tracking_enabled = False
         scene, camera = self.server.scene, self.server.initial_camera
         camera.position, camera.look_at = middle + EYE, middle * [1, 1, 0.6]
+        camera.fov = math.radians(50)
         self._floor = floor_level(boxes)
+        scene.add_grid(  # in place of mjviser's, whose distant lines shimmer
+            "/fixed_bodies/world/floor",
+            cell_size=0.1,
+            cell_color=(105, 105, 105),
+            section_size=0.5,
+            section_color=(140, 140, 140),
+            infinite_grid=True,
+            fade_distance=5.0,
+            shadow_opacity=0.2,
+            plane_opacity=0.25,
+            position=(0, 0, self._floor),
+        )
         self.handles = {
             part: scene.add_transform_controls(
                 f"/handles/{part}",
@@ -34,7 +56,7 @@ class Scene(WebPage):
                 disable_rotations=True,
                 depth_test=False,
             )
-            for part in (TORSO, *EFFECTORS)
+            for part in HANDLES
         }
         self._centre = scene.add_icosphere("/centre", 0.009, GREEN, cast_shadow=False)
         self._lines = scene.add_line_segments(
@@ -48,6 +70,27 @@ class Scene(WebPage):
             point_shape="circle",
             precision="float32",
         )
+
+    def show(self, qpos: Array) -> None:
+        self._data.qpos = qpos
+        mujoco.mj_kinematics(self._model, self._data)
+        self._bodies.update_from_mjdata(self._data)
+
+    def report_drags(self, report: Callable[[str, mink.SE3 | None], None]) -> None:
+        """`report` is given the part and its place; then None, when it is let go."""
+
+        async def moved(event: Any) -> None:  # async ones are called in order
+            handle = event.target
+            if event.phase != "start":
+                place = mink.SE3(np.r_[handle.wxyz, handle.position])
+                report(handle.name.rpartition("/")[2], place if event.phase == "update" else None)
+
+        for handle in self.handles.values():
+            handle.on_update(moved)
+
+    def show_rings(self, shown: bool) -> None:
+        for handle in self.handles.values():
+            handle.disable_rotations = not shown
 
     def place_handles(self, places: dict[str, mink.SE3], held: str = "") -> None:
         """Those not in `places` are hidden. The one that is `held` stays with the pointer."""
