@@ -11,8 +11,10 @@
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
+  <exec_depend>lbf_mapper</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_operator</exec_depend>
+  <exec_depend>lbf_planner</exec_depend>
   <exec_depend>lbf_policy</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>

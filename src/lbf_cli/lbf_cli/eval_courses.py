@@ -37,6 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     for flag, form in (("--start", "X,Y,YAW_DEG"), ("--goal", "X,Y")):
         text = f"in place of the course's; repeat it for more routes. Write {flag}=-1,..."
         add(flag, action="append", default=[], metavar=form, help=text)
+    text = "also compare each run's time with that of the best route on the true map"
+    add("--best-route", action="store_true", help=text)
     add_flags(parser, Settings, SHARED)
     add_driver_flag(parser)
     add_cluster_argument(parser)
@@ -49,7 +51,13 @@ def run(args: Namespace) -> int:
         Settings(course=name, json=str(args.json or ""), **shared).check_outputs()
     shared["through_driver"] = args.through_driver
     scores = score_courses(
-        courses, trials=args.trials, seed=args.seed, routes=routes, ray=args.ray, **shared
+        courses,
+        trials=args.trials,
+        seed=args.seed,
+        routes=routes,
+        best_route=args.best_route,
+        ray=args.ray,
+        **shared,
     )
     show(scores)
     if args.json:
@@ -77,6 +85,10 @@ def show(scores: Sequence[CourseScore]) -> None:
     total = together(scores)
     rows = [row for score in scores for row in _rows(score)]
     print_table(HEADINGS, rows + [next(_rows(total))] * (len(scores) > 1))
+    if routed := sum(bool(run.best_seconds) for run in total.runs):
+        ratio = total.median_time_ratio
+        took = f"took {ratio:g} times as long as its best route" if ratio else "did not finish"
+        print(f"The median run {took}. A route was found for {routed} of {len(total.runs)} runs.")
     if any(run.settings.get("cameras") == "truth" for run in total.runs):
         print(NOT_STEREO)
     for cause, runs in total.troubles.items():

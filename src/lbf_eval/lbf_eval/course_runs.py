@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from lbf_eval.drift import Drift, OdometryWatch
 from lbf_eval.fingerprint import digest
 from lbf_eval.simulation import open_simulation
 from lbf_eval.trials import run_trials
-from lbf_eval.workers import Job
+from lbf_eval.workers import Job, spread
 from lbf_operator.logs import discard, is_whole, new_log
 from lbf_sim.course import load_course
 from lbf_sim.course_file import Course
@@ -38,6 +38,7 @@ class Run:
     drift: Drift | None = None
     log: Path | None = None  # for `lbf replay`, if the run had trouble and the log is still there
     stalled: Trouble | None = None  # whether its log shows it `stuck` or `lost`, and since when
+    best_seconds: float | None = None  # by the best route on the true map, if that was asked for
 
     @property
     def succeeded(self) -> bool:
@@ -65,7 +66,8 @@ class Run:
     def as_json(self) -> dict[str, Any]:
         odometry = asdict(self.drift) if self.drift else None
         log = str(self.log) if self.log else None
-        return {"seed": self.settings["seed"], **self.report, "odometry": odometry, "log": log}
+        more = {"odometry": odometry, "log": log, "best_seconds": self.best_seconds}
+        return {"seed": self.settings["seed"], **self.report, **more}
 
 
 def run_courses(
@@ -93,6 +95,15 @@ def run_courses(
         )
         for case, result in zip(cases, results, strict=True)
     ]
+
+
+def with_best_routes(runs: Sequence[Run], ray: str | None = None) -> list[Run]:
+    from lbf_eval.best_route import best_seconds
+
+    layout = ("course", "seed", "skills", "start", "goal")
+    jobs = [{key: run.settings[key] for key in layout if key in run.settings} for run in runs]
+    times = dict(spread("best routes", best_seconds, jobs, ray))
+    return [replace(run, best_seconds=times[i]) for i, run in enumerate(runs)]
 
 
 def trial(job: Job) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from lbf_common.errors import InputError
-from lbf_eval.course_runs import Run, run_courses
+from lbf_eval.course_runs import Run, run_courses, with_best_routes
 from lbf_eval.rates import Rate
 from lbf_sim.corridor import CORRIDOR, CORRIDORS
 from lbf_sim.course import BUILT_IN, ROOM
@@ -66,6 +66,16 @@ class CourseScore:
         return _median_time(r["sim_seconds"] if r["finished"] else None for r in reports)
 
     @property
+    def median_time_ratio(self) -> float | None:
+        """Of a run's time to its best route's, over the runs for which one was found."""
+        ratios = [
+            run.report["sim_seconds"] / run.best_seconds if run.report["finished"] else None
+            for run in self.runs
+            if run.best_seconds
+        ]
+        return _median_time(ratios) if ratios else None
+
+    @property
     def median_drift(self) -> tuple[float, float] | None:
         """Odometry's error as a share of the path: at the end, and at worst."""
         if not (shares := [s for run in self.runs if run.drift and (s := run.drift.shares)]):
@@ -114,6 +124,7 @@ class CourseScore:
             **{key: rate.count for key, rate in rates.items()},
             "intervals": {key: rate.interval for key, rate in rates.items()},
             "median_seconds": self.median_seconds,
+            "median_time_ratio": self.median_time_ratio,
             "median_odometry_error": {"end": end, "worst": worst},
             "obstacles": [
                 {**item._asdict(), "cleared": item.cleared.count, "interval": item.cleared.interval}
@@ -129,6 +140,7 @@ def score_courses(
     seed: int = 1000,
     routes: Sequence[Route] = (),
     through_driver: bool = False,
+    best_route: bool = False,
     ray: str | None = None,
     **settings: Any,
 ) -> list[CourseScore]:
@@ -149,6 +161,8 @@ def score_courses(
     }
     seeded = [{**case, "seed": seed + i} for case in cases.values() for i in range(trials)]
     runs = run_courses("courses", seeded, through_driver, ray)
+    if best_route:
+        runs = with_best_routes(runs, ray)
     return [CourseScore(name, runs[i * trials : (i + 1) * trials]) for i, name in enumerate(cases)]
 
 

@@ -147,3 +147,10 @@ def test_a_run_that_got_stuck_is_told_from_one_that_was_slow():
     slow, stuck = run_of(1), replace(run_of(2), stalled=Trouble("stuck", 12.0, (1.0, 2.0)))
     assert len(CourseScore("chair", [slow, stuck]).troubles) == 2
     assert stuck.trouble == (f"stuck, and {slow.trouble.cause}", 12.0, (1.0, 2.0))
+
+
+def test_time_is_compared_with_the_best_route_where_there_is_one(capsys):
+    timed = [(run_of(1, 10), 20), (run_of(2, 15), 20), (run_of(3), 20), (run_of(4), None)]
+    show([CourseScore("room", [replace(run, best_seconds=best) for run, best in timed])])
+    printed = capsys.readouterr().out
+    assert "took 1.5 times as long" in printed and "for 3 of 4 runs" in printed
