@@ -64,8 +64,9 @@ class Lowering:
             yield from self._onto_all_fours
             goal, start = self._onto_all_fours[-1], "crawling"
         names = {"", *(name.partition("_")[2] for name in stuck)}
-        moves = next((w.moves for w in self._ways if w.start == start and w.stuck in names), [])
-        yield from play(goal, (m for m in moves if posture.stepping or not m.only_if_stepping))
+        if way := next((w for w in self._ways if w.start == start and w.stuck in names), None):
+            moves = [move for move in way.moves if posture.stepping or not move.only_if_stepping]
+            yield from play(goal, moves)
 
 
 def spare(joints: Collection[str]) -> bool:

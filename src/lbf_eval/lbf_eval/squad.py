@@ -26,10 +26,10 @@ class Subject:
 
     def __init__(self, fleet: FineFleet, index: int, executor: Executor) -> None:
         self.executor, self.boxes = executor, fleet.members[index].boxes
-        self.velocity = STANDSTILL  # what its gait is asked for
+        self.velocity: Array = STANDSTILL  # what its gait is asked for
         self.push = fleet.push[index]  # N on the torso; write into it
-        self.peaks = np.zeros(2)  # N so far: on the whole robot, and on its head
-        self.attitude = np.eye(3)  # as its IMU has it
+        self.peaks: Array = np.zeros(2)  # N so far: on the whole robot, and on its head
+        self.attitude: Array = np.eye(3)  # as its IMU has it
         self.qpos: list[Array] = []  # the true state after each tick, in our model's joints
 
     def wait(self, seconds: float, until: Callable[[], object] = bool) -> Script[None]:

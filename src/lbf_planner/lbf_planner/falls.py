@@ -3,9 +3,10 @@
 import numpy as np
 
 from lbf_common.arrays import Array
+from lbf_planner.filters import without_specks
 from lbf_planner.inputs import Frame, Pose2D, RobotState, Settings
 from lbf_planner.selection import depth_confirms_fall
-from lbf_planner.survey import Survey, without_specks
+from lbf_planner.survey import Survey
 from lbf_skills.recovery import REACH
 
 LYING_REACH = 0.25  # m round the torso

@@ -175,9 +175,7 @@ class Executor:
         lost = LOST_IN_A_SKILL if one_shot else LOST
         direction = fall_direction(sensed.gravity[0], sensed.body_rate[0], expected, lost)
         if direction is not None:
-            self._goal.finish(
-                False, f"fell during {self.skill}" if self.skill else "the robot fell"
-            )
+            self._goal.finish(False, f"fell during {self.skill or 'a pause'}")
             self.bracing = Bracing(self._robot, targets, direction)
             self.skill, self._expected_gravity = "", expected
             self._stood_idle, self._calm_ticks = False, 0

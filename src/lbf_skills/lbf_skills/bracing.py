@@ -56,6 +56,8 @@ def fall_direction(gravity: Array, body_rate: Array, expected: Array, lost: floa
 class Bracing:
     """One fall: take the pose for its direction, land, and lie down as recovery skills expect."""
 
+    forecast: Array  # the targets to come in this stage, a row a tick
+
     def __init__(self, robot: Robot, targets: Array, direction: float) -> None:
         self._robot, self._targets, self._attempts = robot, targets, 0
         angle = abs(math.degrees(direction))
@@ -85,6 +87,6 @@ class Bracing:
     def _plan(self, rows: Array) -> None:
         """Bound them in range and in step, as any skill's targets are."""
         last = self._targets
-        self.forecast: Array = rows.clip(self._robot.lower, self._robot.upper)
+        self.forecast = rows.clip(self._robot.lower, self._robot.upper)
         for row in self.forecast:
             row[:] = last = last + (row - last).clip(-MAX_JOINT_STEP, MAX_JOINT_STEP)
