@@ -62,7 +62,8 @@ def test_the_robot_side_needs_no_simulator_and_no_torch():
     names = sorted(PACKAGES.keys() - OFF_THE_ROBOT)
     assert not OFF_THE_ROBOT & set().union(*map(declared, names))
     files = [(name, file) for name in names for file in (PACKAGES[name] / name).glob("[!_]*.py")]
-    optional = ("launching", "tf_node")  # they need `launch` and `tf2_msgs`, which have no wheels
+    # They need `launch`, `tf2_msgs` and `nav2_msgs`, which have no wheels.
+    optional = ("launching", "tf_node", "navigate_server")
     files = [(name, file) for name, file in files if file.stem not in optional]
     loaded = loaded_by(f"{name}.{file.stem}" for name, file in files)
     assert "lbf_policy.node" in loaded

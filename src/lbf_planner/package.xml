@@ -6,12 +6,14 @@
   <maintainer email="lbf@example.org">the lbf authors</maintainer>
   <license>MIT</license>
 
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_interfaces</exec_depend>
   <exec_depend>lbf_mapper</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
+  <exec_depend>nav2_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

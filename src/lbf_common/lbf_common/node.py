@@ -37,6 +37,7 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
 NANOSECONDS = 1_000_000_000  # in a second
+UNPAIRED = 10  # messages of a topic that may wait for their partners
 
 Group = TypeVar("Group")
 
@@ -66,7 +67,7 @@ class StampPairer:
     Each input keeps its latest `keep` unpaired messages.
     """
 
-    def __init__(self, inputs: int, callback: Callable[..., None], keep: int = 10) -> None:
+    def __init__(self, inputs: int, callback: Callable[..., None], keep: int = UNPAIRED) -> None:
         self._waiting: list[dict[int, Any]] = [{} for _ in range(inputs)]
         self._callback = callback
         self._keep = keep
@@ -140,13 +141,17 @@ class LbfNode(Node):
         return self.get_parameter(name).value
 
     def subscribe_paired(
-        self, topics: Mapping[str, type], callback: Callable[..., None], newest: Sequence[str] = ()
+        self,
+        topics: Mapping[str, type],
+        callback: Callable[..., None],
+        newest: Sequence[str] = (),
+        keep: int = UNPAIRED,
     ) -> None:
         """Call `callback` with one message from each topic, in order, all of one stamp.
 
         Of the topics in `newest`, messages that pile up while it works are dropped.
         """
-        pairer = StampPairer(len(topics), callback)
+        pairer = StampPairer(len(topics), callback, keep)
         for index, (topic, message_type) in enumerate(topics.items()):
             queue = NEWEST if topic in newest else RELIABLE
             self.create_subscription(message_type, topic, partial(pairer.add, index), queue)

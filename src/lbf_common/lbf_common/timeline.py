@@ -14,7 +14,7 @@ class Timeline:
     """
 
     def __init__(self) -> None:
-        self.now = 0
+        self.now = self._began = 0
         self.stamp: int | None = None  # the latest
         self._heard = 0  # on the steady clock
         self._offset = self._old_offset = 0  # from a stamp to its time; and before the last step
@@ -24,7 +24,8 @@ class Timeline:
         """Take in the stamp of the next tick, and return the time since the last."""
         heard = time.monotonic_ns()
         if self.stamp is None:
-            self.now, elapsed = stamp - PERIOD, PERIOD
+            self.now = self._began = stamp - PERIOD
+            elapsed = PERIOD
         else:
             elapsed = stamp - self.stamp
         if not 0 <= elapsed <= LONGEST_GAP:
@@ -33,6 +34,10 @@ class Timeline:
             self._old_offset, self._offset = self._offset, self._stepped - stamp
         self.now, self.stamp, self._heard = self.now + elapsed, stamp, heard
         return elapsed
+
+    def seconds(self, time: int) -> float:
+        """Since the ticks began. A map keeps float32, in which a wall clock steps by 128 s."""
+        return (time - self._began) / 1e9
 
     def time_of(self, stamp: int) -> int:
         """For a recent stamp from the same clock, which may be from before a step."""

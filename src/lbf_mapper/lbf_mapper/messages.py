@@ -26,6 +26,16 @@ def viewpoint_of(state: PolicyState) -> Viewpoint:
     return Viewpoint(position, Rotation.from_quat(quaternion).as_matrix(), state.neck, state.height)
 
 
+def between(first: Viewpoint, second: Viewpoint, share: float) -> Viewpoint:
+    turn = Rotation.from_matrix(first.attitude.T @ second.attitude).as_rotvec()
+    return Viewpoint(
+        position=first.position + share * (second.position - first.position),
+        attitude=first.attitude @ Rotation.from_rotvec(share * turn).as_matrix(),
+        neck=first.neck + share * (second.neck - first.neck),
+        height=first.height + share * (second.height - first.height),
+    )
+
+
 def to_message(update: Update, header: Header) -> MapUpdate:
     columns = {
         name: array(code, getattr(update.columns, name).astype(code).tobytes())

@@ -3,6 +3,7 @@
 import math
 import time
 from collections import deque
+from heapq import nsmallest
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,9 @@ from lbf_depth.messages import PINHOLE, from_camera_info
 from lbf_description.robot import RATE_HZ
 from lbf_interfaces.msg import MapUpdate, PolicyState
 from lbf_mapper.mapper import Mapper, Update
-from lbf_mapper.messages import terrain_cloud, to_message, viewpoint_of
+from lbf_mapper.messages import between, terrain_cloud, to_message, viewpoint_of
 
-MEMORY = 2 * RATE_HZ  # states
+MEMORY = 3 * RATE_HZ  # states, which is the longest that `depth_timeout` may be
 MAX_GAP = 30_000_000  # ns between a capture and the state that stands for it
 SILENCE = 3.0  # s of wall time without an answer that is worth a warning
 UPSET = 0.5  # rad from the attitude that its skill expects
@@ -47,10 +48,10 @@ class MapperNode(LbfNode):
         self._health, self._answered, self._shown_at = Health(), -math.inf, -math.inf
         self._updates = self.create_publisher(MapUpdate, "map_update", RELIABLE)
         self._terrain = self.create_publisher(PointCloud2, "terrain", RELIABLE)
-        self.create_subscription(PolicyState, "policy/state", self._on_state, RELIABLE)
-        self.subscribe_paired(
-            {"depth/image": Image, "depth/camera_info": CameraInfo}, self._on_depth
-        )
+        # While it works on an image, every state is kept for it, but only the newest image.
+        self.create_subscription(PolicyState, "policy/state", self._on_state, MEMORY)
+        depth = {"depth/image": Image, "depth/camera_info": CameraInfo}
+        self.subscribe_paired(depth, self._on_depth, newest=["depth/image"])
 
     def health(self) -> Health:
         if time.monotonic() - self._answered > SILENCE:
@@ -95,13 +96,18 @@ class MapperNode(LbfNode):
         if camera.size != depth.shape[::-1] or not camera.projection[0, 0] > 0:
             raise InputError("depth/camera_info does not describe depth/image")
         captured = self._timeline.time_of(_time(image))
-        then, state = min(self._states, key=lambda entry: abs(entry[0] - captured))
+        (then, state), *others = nsmallest(2, self._states, lambda s: abs(s[0] - captured))
         if abs(then - captured) > MAX_GAP:
             raise InputError("there is no policy/state from the time of the capture")
+        viewpoint = viewpoint_of(state)
+        for other_time, other in others:  # a camera need not keep time with the ticks
+            if (then - captured) * (other_time - captured) < 0:
+                share = (captured - then) / (other_time - then)
+                viewpoint = between(viewpoint, viewpoint_of(other), share)
         # In a one-shot skill or a fall, the limbs may be anywhere in view.
         if state.status == state.RUNNING or not state.pose or state.tilt_error > UPSET:
-            return self._mapper.skip(viewpoint_of(state))
-        return self._mapper.see(depth, camera, viewpoint_of(state), captured / NANOSECONDS)
+            return self._mapper.skip(viewpoint)
+        return self._mapper.see(depth, camera, viewpoint, self._timeline.seconds(captured))
 
     def _show(self, header: Header) -> None:
         now, place = self._timeline.now / NANOSECONDS, self._states[-1][1].torso.position

@@ -30,6 +30,11 @@ class Autonomy:
         self._at_rest: RobotState | None = None  # where the pause found it, once it had stopped
         self._moved = 0.0  # s since then
 
+    @property
+    def speed(self) -> float:
+        """m/s at which it walks on open floor."""
+        return self._settings.speed_scale * self._can.walk.gait.cruise
+
     def aim(self, goal: Pose2D | None) -> None:
         """None cancels the goal."""
         self.goal, self._aimed = goal, True
@@ -43,6 +48,7 @@ class Autonomy:
 
     def forget(self) -> None:
         self.on, self.planner = False, None
+        self.surroundings.map.doubt()  # a limp robot may be carried off
 
     def drive(self, state: RobotState) -> Decision:
         """A tick with autonomy on."""

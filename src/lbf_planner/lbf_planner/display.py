@@ -6,25 +6,57 @@ from array import array
 import numpy as np
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
 from nav_msgs.msg import OccupancyGrid, Path
+from rclpy.node import Node
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from lbf_common.node import LATCHED, RELIABLE
 from lbf_mapper.height_map import CELL
-from lbf_planner.inputs import Pose2D
+from lbf_planner.autonomy import Autonomy
+from lbf_planner.inputs import Pose2D, RobotState
 from lbf_planner.journey import Journey
 from lbf_planner.route import Route
 from lbf_planner.survey import Survey
 
-UNKNOWN, FREE, BARRIER, LETHAL = (
-    -1,
-    0,
-    50,
-    100,
-)  # Nav2's; a barrier may have a skill that crosses it
+UNKNOWN, FREE, LETHAL = -1, 0, 100  # Nav2's
+BARRIER = 50  # it cannot be walked over, but a skill may cross it
+SHOW_TICKS, MAP_TICKS = 25, 50  # between messages on plan and markers; and on map
+UNWATCHED_TICKS = 5 * MAP_TICKS  # on map while nobody subscribes, for a late joiner's sake
 EVERY = 3  # of a route's points
 LIFT = 0.02  # m above the ground, so that nothing drawn is hidden in it
 GREY, GREEN, AMBER = (0.6, 0.6, 0.6), (0.1, 0.7, 0.3), (1.0, 0.7, 0.0)
 WIDEST = 0.15  # m to each side, for a window that has no limit there
+
+
+class Display:
+    """Publishes `plan`, `markers` and `map`."""
+
+    def __init__(self, node: Node, autonomy: Autonomy) -> None:
+        self._autonomy, self._ticks = autonomy, 0
+        self._plan = node.create_publisher(Path, "plan", RELIABLE)
+        self._map = node.create_publisher(OccupancyGrid, "map", LATCHED)
+        self._markers = node.create_publisher(MarkerArray, "markers", RELIABLE)
+        self._survey: Survey | None = None  # that the latest route was planned on
+        self._surveyed = 0  # the tick at which it was
+
+    def tick(self, robot: RobotState, header: Header) -> None:
+        autonomy, self._ticks = self._autonomy, self._ticks + 1
+        journey = autonomy.planner.journey if autonomy.planner and autonomy.on else None
+        if journey and journey.navigator.survey not in (None, self._survey):
+            self._survey, self._surveyed = journey.navigator.survey, self._ticks
+        if self._ticks % SHOW_TICKS:
+            return
+        route, ground = journey.navigator.route if journey else None, autonomy.surroundings.ground
+        if self._plan.get_subscription_count():
+            self._plan.publish(path(route, ground, header))
+        if self._markers.get_subscription_count():
+            self._markers.publish(markers(journey, autonomy.goal, ground, header))
+        if self._ticks % (MAP_TICKS if self._map.get_subscription_count() else UNWATCHED_TICKS):
+            return
+        # A survey is much of what a route costs, so no tick pays for a second one.
+        recent = self._survey if self._ticks - self._surveyed <= MAP_TICKS + SHOW_TICKS else None
+        survey = recent or autonomy.surroundings.whole(robot.place, robot.time)
+        self._map.publish(occupancy_grid(survey, header))
 
 
 def to_pose(place: Pose2D, z: float) -> Pose:

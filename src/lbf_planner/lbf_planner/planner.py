@@ -54,7 +54,8 @@ class Planner:
 
     def aim(self, goal: Pose2D | None) -> None:
         """A new goal, or None to stand at the next place where it can."""
-        self.given_up, self._setbacks, self._tried = "", [], []
+        if goal:  # to cancel is no reason to try again
+            self.given_up, self._setbacks, self._tried = "", [], []
         self.journey.aim(goal)
 
     def tick(self, state: RobotState) -> Decision:

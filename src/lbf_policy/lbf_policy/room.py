@@ -16,9 +16,16 @@ class RoomAhead:
 
     def __init__(self) -> None:
         self._free, self._place, self._heading = 0.0, [0.0, 0.0], 0.0
+        self._frame, self._seen = 0, 0.0
 
-    def update(self, position: Array, attitude: Array, skill: Skill | None, seen: float) -> bool:
-        """`skill` is in control, and `seen` is the metres that the planner now knows to be free."""
+    def hear(self, frame: int, free: float) -> None:
+        """The metres that the planner has seen to be free. They are news only once a frame."""
+        if frame != self._frame:
+            self._frame, self._seen = frame, free
+
+    def update(self, position: Array, attitude: Array, skill: Skill | None) -> bool:
+        """Call once a tick, with the skill that is in control."""
+        seen, self._seen = self._seen, 0.0
         place, facing = position[:2].tolist(), float(heading(attitude))
         if skill and not skill.gait:
             # It will end with its obstacle close behind, unless it leaves that backwards.
