@@ -73,7 +73,8 @@ def test_the_robot_side_needs_no_simulator_and_no_torch():
 
 def test_the_robots_launch_file_needs_no_library_that_only_our_environment_has():
     """`ros2 launch` runs on the system's Python, which on a Jetson has ROS and an old numpy."""
-    files = (ROOT / "launch/robot.launch.py", PACKAGES["lbf_bringup"] / "lbf_bringup/launching.py")
+    files = [ROOT / f"launch/{name}.launch.py" for name in ("robot", "autonomy")]
+    files.append(PACKAGES["lbf_bringup"] / "lbf_bringup/launching.py")
     modules = re.findall(r"^from (lbf_[\w.]+) import", "".join(map(Path.read_text, files)), re.M)
     loaded = loaded_by(modules)
     assert "lbf_driver.settings" in loaded

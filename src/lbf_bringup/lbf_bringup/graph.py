@@ -30,7 +30,8 @@ SIGHT = (
     NodeEntry("mapper", "lbf_mapper", "MapperNode"),
 )
 POLICY = NodeEntry("policy", "lbf_policy", "PolicyNode")
-AUTONOMY = (*SIGHT, NodeEntry("planner", "lbf_planner", "PlannerNode"), POLICY)
+PLANNER = NodeEntry("planner", "lbf_planner", "PlannerNode")
+AUTONOMY = (*SIGHT, PLANNER, POLICY)
 BRIDGE = NodeEntry("bridge", "lbf_sim", "BridgeNode")
 DRIVER = NodeEntry("driver", "lbf_driver", "DriverNode")
 CAMERA = NodeEntry("camera", "lbf_camera", "CameraNode")
@@ -57,9 +58,10 @@ def process_environment() -> dict[str, str]:
 
 
 def overrides_for(entry: NodeEntry, overrides: Overrides) -> dict[str, Any]:
-    """A node's own overrides. Every node is also told the bridge's robot and folder of skills."""
+    """A node's own overrides. Every node is also told what the bridge's settings mean for it."""
     bridge = overrides.get(BRIDGE.name, {})
     shared = {name: bridge[name] for name in ("robot", "skills") if name in bridge}
+    shared |= {"use_scores": False} if bridge.get("no_scores") else {}
     return {**shared, **overrides.get(entry.name, {})}
 
 

@@ -1,12 +1,21 @@
-"""What the two launch files share."""
+"""What the launch files share."""
 
 import signal
 from collections.abc import Mapping
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
-from ament_index_python import get_packages_with_prefixes
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from ament_index_python import get_package_share_directory, get_packages_with_prefixes
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    Shutdown,
+)
+from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -15,6 +24,7 @@ from launch import LaunchContext, events
 from lbf_bringup.graph import RECORDER, TRANSFORMS, VIEWER, NodeEntry, process_environment
 
 UNSET = ""  # an argument left at this is for the parameter file or the node to decide
+BAD_INPUT = 2  # a node's exit code
 
 
 def arguments_for(settings: Any, defaults: Mapping[str, str] = {}) -> list[Any]:
@@ -34,6 +44,13 @@ def switch(name: str, default: bool, description: str) -> Any:
     return DeclareLaunchArgument(
         name, default_value=value, choices=choices, description=description
     )
+
+
+def cameras_and_view() -> list[Any]:
+    return [
+        switch("cameras", True, "false: no cameras, so only manual driving"),
+        switch("view", False, "serve the web page on 127.0.0.1"),
+    ]
 
 
 def common_arguments() -> list[Any]:
@@ -92,12 +109,20 @@ def node(context: LaunchContext, entry: NodeEntry, parameters: list[Any], **more
     )
 
 
+def autonomy(**arguments: str) -> Any:
+    """autonomy.launch.py. It inherits the caller's other arguments, but for those of the clock."""
+    file = Path(get_package_share_directory("lbf_bringup"), "launch", "autonomy.launch.py")
+    arguments = {"lockstep": UNSET, "simulated": UNSET, **arguments}
+    source = PythonLaunchDescriptionSource(str(file))
+    return GroupAction([IncludeLaunchDescription(source, launch_arguments=arguments.items())])
+
+
 def onlookers(context: LaunchContext) -> list[NodeEntry]:
     """The recorder and the web page, if they were asked for; and TF, where its messages are."""
     arguments = context.launch_configurations
     wanted = {
         RECORDER: arguments["record"] == "true",
-        VIEWER: arguments["view"].lower() == "true",
+        VIEWER: arguments["view"] == "true",
         TRANSFORMS: "tf2_msgs" in get_packages_with_prefixes(),
     }
     return [entry for entry in wanted if wanted[entry]]
@@ -110,3 +135,8 @@ def end_run(event: Any, context: LaunchContext) -> Shutdown | None:
     if event.returncode != 0:
         raise RuntimeError(f"{event.process_name} exited with code {event.returncode}")
     return Shutdown(reason=f"{event.process_name} is done")
+
+
+def end_if_refused(event: Any, context: LaunchContext) -> Shutdown | None:
+    """A node that refuses to start ends the launch. One that dies must not interrupt a skill."""
+    return end_run(event, context) if event.returncode == BAD_INPUT else None

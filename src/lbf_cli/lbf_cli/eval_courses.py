@@ -12,7 +12,7 @@ from lbf_common.errors import InputError, plain
 from lbf_common.files import write_json
 from lbf_eval.course_runs import Run
 from lbf_eval.courses import CourseScore, Route, score_courses, together
-from lbf_sim.report import NOT_STEREO
+from lbf_sim.report import NO_SCORES, NOT_STEREO
 from lbf_sim.settings import Settings
 
 VERSION = 1
@@ -91,6 +91,8 @@ def show(scores: Sequence[CourseScore]) -> None:
         print(f"The median run {took}. A route was found for {routed} of {len(total.runs)} runs.")
     if any(run.settings.get("cameras") == "truth" for run in total.runs):
         print(NOT_STEREO)
+    if any(run.settings.get("no_scores") for run in total.runs):
+        print(NO_SCORES)
     for cause, runs in total.troubles.items():
         print(f"\n{len(runs)} of {len(total.runs)}: {plain(cause)}")
         for run in runs:
@@ -121,5 +123,7 @@ def replay_command(run: Run) -> str:
     """With no log, one that runs it again."""
     if run.log:
         return shlex.join(["./lbf", "replay", str(run.log)])
-    flags = [f"{flag_of(name)}={value}" for name, value in run.settings.items()]
+    flags = [
+        flag_of(name) + f"={value}" * (value is not True) for name, value in run.settings.items()
+    ]
     return shlex.join(["./lbf", "sim", *flags, *["--through-driver"] * run.through_driver])

@@ -14,7 +14,7 @@ from lbf_sim.settings import Settings
 # Those that shape a run, and so make sense for many.
 CONDITIONS = (
     *("skills", "robot", "robot_model", "depth_rate", "push_time", "cameras", "time_limit"),
-    *("conditions", "start", "goal"),
+    *("conditions", "start", "goal", "no_scores"),
 )
 FLAGS = ("course", "seed", "view", "video", "json", *CONDITIONS, "realtime")
 

@@ -233,6 +233,7 @@ class BridgeNode(LbfNode):
             fault,
             self.world.conditions,
             self.settings.cameras,
+            self.settings.no_scores,
         )
         self._outputs.conclude(self.report)
         self._commentary.conclude(self.report)

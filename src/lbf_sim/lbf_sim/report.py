@@ -9,6 +9,7 @@ from lbf_sim.referee import Referee
 
 VERSION = 1
 NOT_STEREO = "Depth came from the truth, not from stereo, so this is no measure of the robot."
+NO_SCORES = "The planner went by the map alone, without the classifier's scores."
 Report = dict[str, Any]
 
 
@@ -52,6 +53,7 @@ def make_report(
     fault: str = "",
     conditions: Conditions = USUAL,
     cameras: str = "on",
+    no_scores: bool = False,
 ) -> Report:
     """`fault` says what cut the run short, if it was not for the referee to end it."""
     found = findings(referee)
@@ -67,6 +69,7 @@ def make_report(
         "skills": [asdict(run) for run in log.runs],
         "conditions": conditions.given(),
         "cameras": cameras,
+        "no_scores": no_scores,
         "bumps": sum(event["kind"] == "bump" for event in found["events"]),
         "head_newtons": round(referee.head_newtons, 1),
         "events": found["events"],
@@ -107,4 +110,6 @@ def verdict(report: Report) -> str:
     times = f"{report['sim_seconds']:.1f} s simulated in {report['wall_seconds']:.1f} s"
     if report.get("cameras") == "truth":
         lines.append(NOT_STEREO)
+    if report.get("no_scores"):
+        lines.append(NO_SCORES)
     return "\n".join([*lines, f"{outcome} {falls}, {times}"])

@@ -27,6 +27,7 @@ class Settings:
         choices=("on", "truth", "blind", "off"),
     )
     depth_rate: float = setting(10.0, "stereo frames a second; each is one period late", (1, 30))
+    no_scores: bool = setting(False, "plan by the map alone, without the classifier's scores")
     conditions: str = setting("", "harsh, or a list such as delay=2,friction=0.4")
     fault: str = setting("", "with the driver: KIND@START+SECONDS, such as policy_late@5+0.2")
     push_time: float = setting(-1.0, "knock the robot over at this second; -1: never", (-1, 1e5))
