@@ -49,6 +49,15 @@ def test_x_leads_up_from_all_fours_and_the_sticks_drive_its_gait(press, pose, sk
     assert press(X, pose, skill) == ([change], fastest)
 
 
+@pytest.mark.parametrize("pose", ["prone", "supine", "left_side", "right_side"])
+def test_a_few_presses_of_x_stand_a_fallen_robot_up(press, pose):
+    catalogue = load_catalogue()
+    for _ in range(4):
+        if pose != "standing":
+            pose = catalogue[press(X, pose)[0][-1]].end
+    assert pose == "standing"
+
+
 @pytest.mark.parametrize("proposal", ["get_low", "climb_stairs"])
 def test_a_runs_the_proposal_once_the_robot_is_in_place(press, proposal):
     assert press(A, "crawling", "crawl", proposal=proposal)[0] == []
