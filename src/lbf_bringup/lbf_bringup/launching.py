@@ -101,7 +101,7 @@ def node(context: LaunchContext, entry: NodeEntry, parameters: list[Any], **more
     return Node(
         package=entry.package,
         executable=entry.name,
-        parameters=parameters,
+        parameters=list(filter(None, parameters)),
         additional_env=process_environment(),
         namespace=context.launch_configurations["namespace"],
         output="screen",
