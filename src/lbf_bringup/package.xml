@@ -12,6 +12,7 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lbf_camera</exec_depend>
   <exec_depend>lbf_classifier</exec_depend>
+  <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_depth</exec_depend>
   <exec_depend>lbf_description</exec_depend>
   <exec_depend>lbf_driver</exec_depend>

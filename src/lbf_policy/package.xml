@@ -6,6 +6,7 @@
   <maintainer email="lbf@example.org">the lbf authors</maintainer>
   <license>MIT</license>
 
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lbf_common</exec_depend>
   <exec_depend>lbf_description</exec_depend>
