@@ -94,7 +94,8 @@ class Learner:
         stored = {i.name: torch.tensor(onnx.numpy_helper.to_array(i)) for i in graph.initializer}
         operands = {node.op_type: stored.get(node.input[-1]) for node in graph.node}
         if "Where" in operands and not self._half:
-            raise InputError(f"ppo.warm_start: {policy} knows half a cycle, and needs ppo.mirror")
+            needs = "ppo.mirror, a cycle whose halves are alike, and no observations of your own"
+            raise InputError(f"ppo.warm_start: {policy} knows half a cycle, so it needs {needs}")
         layers = {name.partition("mlp.")[2]: v for name, v in stored.items() if "mlp." in name}
         normaliser = self.actor.obs_normalizer
         try:

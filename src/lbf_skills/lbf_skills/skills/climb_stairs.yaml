@@ -12,10 +12,11 @@ gait:
   stop_distance: 0.3
 training:
   steps: 8_000_000
-  rewards: {survival: 4.0}
+  polish: 700_000
+  rewards: {survival: 4.0, speed: 8.0, slip: 2.5}
   set:
-    terrain: {edges: 6, share: [0.5, 1.08]}
-    commands.manoeuvres: 0.25
+    terrain: {edges: 4, share: [0.5, 1.08]}
+    commands.manoeuvres: 0.15
     randomisation: {conditions: harsh, conditions_share: 0.5}
 
 keyframes:
