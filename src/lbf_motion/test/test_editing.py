@@ -45,6 +45,17 @@ def test_keys_that_an_edit_has_no_need_to_touch_stay_as_typed(editing):
     assert text_of(editing) == GET_UP.replace("-0.6}", "-0.6,\n" + " " * 13 + "neck_yaw: 0.1}")
 
 
+def test_a_keyframes_ties_outlive_every_edit_of_it(tmp_path):
+    ties = "    ties:\n      height: {hands.z: 1}  # they stay on the rim\n"
+    text = CART.read_text().replace("    name: leaning\n", "    name: leaning\n" + ties)
+    editing = opened(tmp_path / "cart.yaml", text)
+    editing.select(8)
+    editing.set_pose(nudge(editing, "left_hand", [-0.01, 0, 0.01]))
+    editing.set_pose(mirrored(editing.pose))
+    editing.move(1)
+    assert ties in text_of(editing) and editing.now.skill.keyframes[9].ties
+
+
 def test_an_upright_torso_is_dragged_without_gaining_a_yaw_or_a_roll(editing):
     editing.select(4)
     editing.set_pose(nudge(editing, "torso", [0.01, 0.02, -0.03]))

@@ -20,6 +20,7 @@ LIMBS = {
     "right_foot": "R foot",
 }
 TICKED = "✓ "
+WIDTH = 410  # px, so that no row of buttons wraps
 SPACE = '<div style="height: 0.6em"></div>'
 
 
@@ -29,6 +30,7 @@ class Panel:
         self._editing, self._report, self._controls = editing, report, dict[str, Any]()
         self.in_use = ""  # the control that the user last changed; it may be half typed
         gui.main_panel.dock_right()
+        gui.main_panel.set_width(WIDTH)
         self._title = gui.add_html("")
         self._buttons("File", "Save", "Undo", "Redo")
         self._keyframe: Any = gui.add_dropdown("Keyframe", ["-"])

@@ -11,7 +11,7 @@ from lbf_motion.statics import Stance
 
 COLOURS = {"good": "#51cf66", "note": "#fabe3c", "fault": "#ff6b6b", "plain": "#c1c2c5"}
 CARD = (
-    "position: fixed; left: 1em; bottom: 1em; max-width: min(42em, 100vw - 34em); min-width: 14em;"
+    "position: fixed; left: 1em; bottom: 1em; max-width: min(42em, 100vw - 36em); min-width: 14em;"
     "padding: 0.6em 1em; border-radius: 0.5em; background: #1a1b1ee6; font-size: 0.85em;"
     "overflow-wrap: anywhere; pointer-events: none"
 )
