@@ -13,7 +13,7 @@ from geometry_msgs.msg import Twist
 from owner import LAUNCH, Owner, film
 from sensor_msgs.msg import JointState
 
-from lbf_bringup.graph import AUTONOMY, DRIVER
+from lbf_bringup.graph import DRIVER, POLICY
 from lbf_common.node import RELIABLE
 from lbf_skills.control import MAX_JOINT_STEP
 
@@ -21,7 +21,6 @@ pytestmark = pytest.mark.slow
 needs_launch = pytest.mark.skipif(
     not shutil.which("ros2"), reason="ROS 2's `launch` is not installed"
 )
-POLICY = AUTONOMY[-1]
 
 
 @pytest.fixture
@@ -94,7 +93,7 @@ def test_a_hang_up_that_reaches_the_nodes_themselves_lets_the_robot_down(owner):
 
 
 @needs_launch
-@pytest.mark.parametrize("victim", ["camera", "depth", "classifier", "planner"])
+@pytest.mark.parametrize("victim", ["camera", "depth", "classifier", "mapper", "planner"])
 def test_a_skill_outlasts_a_node_off_the_control_path_and_the_robot_then_stays(owner, victim):
     film(owner.devices, seconds=60)
     owner.launch()
