@@ -13,7 +13,7 @@ from ament_index_python import get_package_prefix
 from geometry_msgs.msg import Twist
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
-from runs import LBF, UNCHECKED, running
+from runs import LBF, TIMEOUT, UNCHECKED, running
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
@@ -94,7 +94,7 @@ class Owner:
         return on, x, z
 
     def until(self, done, each=lambda: None):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + TIMEOUT
         while not done():
             assert time.monotonic() < deadline, [f.read_text() for f in self.folder.glob("*.log")]
             each()
@@ -117,8 +117,8 @@ class Owner:
         self.until(lambda: self.call("enable").success)  # refused until the policy is heard
         self.until(lambda: not self.state.held)
 
-    def begin(self, skill):
-        return self.result(self.skills.send_goal_async(ExecuteSkill.Goal(skill=skill)))
+    def begin(self, skill, blind=False):
+        return self.result(self.skills.send_goal_async(ExecuteSkill.Goal(skill=skill, blind=blind)))
 
     def run(self, skill):
         return self.result(self.begin(skill).get_result_async()).result

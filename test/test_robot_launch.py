@@ -10,8 +10,11 @@ from uuid import uuid4
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist
+from goal_user import User, pose
 from owner import LAUNCH, Owner, film
+from runs import TIMEOUT
 from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
 
 from lbf_bringup.graph import DRIVER, POLICY
 from lbf_common.node import RELIABLE
@@ -98,13 +101,31 @@ def test_a_skill_outlasts_a_node_off_the_control_path_and_the_robot_then_stays(o
     film(owner.devices, seconds=60)
     owner.launch()
     owner.enable()
-    assert owner.call("autonomy").success
+    # The film does not follow the robot, so the map that it gives cannot be trusted to allow this.
+    assert owner.run("get_up_prone").success
+    owner.begin("get_up", blind=True)
     owner.until(lambda: owner.state.skill == "get_up")
+    assert owner.call("autonomy").success
     owner.kill(victim)
     owner.until(lambda: owner.state.status == owner.state.SUCCEEDED)
     before, after = owner.truth(), owner.truth()
     assert after == pytest.approx(before, abs=0.021) and after[2] > 0.28
     assert owner.modes == ["limp", "on"]
+
+
+@needs_launch
+def test_neither_a_goal_nor_an_argument_sets_the_robot_off_and_estop_drops_the_goal(owner):
+    owner.launch("cameras:=false", "autonomy:=true")
+    user = User(owner.node, lambda: owner.executor.spin_once(timeout_sec=0.02))
+    owner.until(lambda: user.plan.has_goal, lambda: user.send(pose(1.0)))
+    owner.enable()
+    assert owner.truth()[0] == 30
+    assert user.plan.has_goal and not user.plan.autonomous and not owner.state.skill
+    estop = owner.node.create_client(Trigger, "estop")
+    owner.until(estop.service_is_ready)
+    assert owner.result(estop.call_async(Trigger.Request())).success
+    owner.until(lambda: not user.plan.has_goal)
+    assert not user.autonomy(True).success
 
 
 @needs_launch
@@ -122,7 +143,7 @@ def test_the_servos_hold_when_the_driver_is_killed(owner):
 @needs_launch
 def test_with_no_devices_it_ends_and_says_what_is_missing(tmp_path):
     arguments = [f"namespace:=test_{uuid4().hex}", f"ports:={tmp_path}/tty*", f"config:={tmp_path}"]
-    ran = subprocess.run([*LAUNCH, *arguments], capture_output=True, text=True, timeout=60)
+    ran = subprocess.run([*LAUNCH, *arguments], capture_output=True, text=True, timeout=TIMEOUT)
     assert ran.returncode == 1
     # The first node to refuse ends the others.
     assert "no serial port matches" in ran.stdout or "lbf calibrate cameras" in ran.stdout

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from uuid import uuid4
 
 import pytest
+from runs import TIMEOUT
 
 pytestmark = [
     pytest.mark.slow,
@@ -15,18 +16,18 @@ pytestmark = [
 LAUNCH = ["ros2", "launch", "lbf_bringup", "sim.launch.py"]
 UNAIDED = ["--no-daemon", "--spin-time", "3"]  # a daemon would outlive the test
 # `timeout` passes a signal on twice, after which launch can outlive its nodes.
-TIMEOUT = ["timeout", "--signal=INT", "--kill-after=15", "120"]
+LIMITED = ["timeout", "--signal=INT", "--kill-after=15", str(2 * TIMEOUT)]
 
 
 def ros2(*arguments):
-    return subprocess.check_output(["ros2", *arguments], text=True, timeout=60)
+    return subprocess.check_output(["ros2", *arguments], text=True, timeout=TIMEOUT)
 
 
 @contextmanager
 def until_ctrl_c(command):
     """Yields a function that reads the output up to a line with the given text."""
     with subprocess.Popen(
-        [*TIMEOUT, "env", "PYTHONUNBUFFERED=1", *command],
+        [*LIMITED, "env", "PYTHONUNBUFFERED=1", *command],
         stdout=subprocess.PIPE,
         text=True,
     ) as process:
@@ -68,6 +69,6 @@ def test_action_send_goal(robot):
 
 def test_a_node_that_dies_ends_the_launch():
     arguments = [f"namespace:=test_{uuid4().hex}", "course:=chiar"]
-    ran = subprocess.run([*LAUNCH, *arguments], capture_output=True, text=True, timeout=60)
+    ran = subprocess.run([*LAUNCH, *arguments], capture_output=True, text=True, timeout=TIMEOUT)
     assert ran.returncode == 1
     assert "did you mean 'chair'" in ran.stdout
