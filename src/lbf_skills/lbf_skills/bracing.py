@@ -18,6 +18,7 @@ UPRIGHT = math.cos(math.radians(15))  # a skill that expects to lean further may
 LOOK_AHEAD = 0.15  # s for which the present rate of tipping is taken to go on
 LOST = 0.5  # rad of lean by then, from which a walking or standing robot does not come back
 LOST_IN_A_SKILL = 0.75  # the same in a one-shot skill, which may lag well behind its reference
+LEANING = 0.18  # rad already; a foot that strikes an edge jolts the torso, but tilts it less
 TIPPING = 0.8  # rad/s; any slower, and the robot is more likely in someone's hands
 LANDING_TICKS = RATE_HZ  # to fall and come to rest
 PROPPED = (math.radians(10), math.radians(45))  # of lean, which it keeps only against something
@@ -47,7 +48,10 @@ def fall_direction(gravity: Array, body_rate: Array, expected: Array, lost: floa
         return None
     (x, y, z), (roll_rate, pitch_rate, yaw_rate) = gravity.tolist(), body_rate.tolist()
     dx, dy = y * yaw_rate - z * pitch_rate, z * roll_rate - x * yaw_rate
-    ahead, left = x - expected[0] + LOOK_AHEAD * dx, y - expected[1] + LOOK_AHEAD * dy
+    x, y = x - expected[0], y - expected[1]
+    if math.hypot(x, y) < LEANING:
+        return None
+    ahead, left = x + LOOK_AHEAD * dx, y + LOOK_AHEAD * dy
     lean = math.hypot(ahead, left)
     falling = lean > lost and (dx * ahead + dy * left) / lean > TIPPING
     return math.atan2(left, ahead) if falling else None

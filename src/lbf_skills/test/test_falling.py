@@ -26,6 +26,12 @@ def test_a_fall_is_found_in_its_direction_but_not_on_the_way_back_up(direction):
     assert fall_direction(gravity, 1.5 * axis, np.array([1.0, 0, 0]), LOST) is None  # on all fours
 
 
+def test_a_jolt_that_has_hardly_tilted_the_robot_is_no_fall():
+    axis = np.array([0, 1.0, 0])
+    gravity = Rotation.from_rotvec(0.15 * axis).inv().apply(DOWN)
+    assert fall_direction(gravity, 3 * axis, DOWN, LOST) is None
+
+
 def braced(robot, targets, direction, gravity):
     bracing, rows = Bracing(robot, targets, direction), [targets]
     while (row := bracing.tick(np.array(gravity))) is not None:
