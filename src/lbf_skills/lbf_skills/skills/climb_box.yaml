@@ -8,27 +8,28 @@ entry: {edge: near, distance: [0.05, 0.1], offset: 0.06, angle_deg: 7, height: [
         length: [0.17, 0.37], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.12, length: 0.27}
 training:
-  steps: 2_500_000
+  steps: 3_600_000
   repair: feedforward
   rewards: {impact: 3.0, survival: 2.0}
   set:
     observations: {actor.obstacle: true, phase_bumps: 44}
-    ppo: {first_noise: 0.35, last_noise: 0.2}
-    resets.from_start: 0.5
-    randomisation: {conditions: harsh, conditions_share: 0.4, stiffening: [1.2, 1.9]}
+    observations.privileged: {conditions: true, sole_places: true}
+    ppo: {optimizer: soap, first_noise: 0.35}
+    resets: {from_start: 0.3, most_ticks: 200}  # or the first two seconds get too little practice
+    randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
 
 keyframes:
   - {time: 0, pose: standing}
   - time: 0.5
     name: arms_up
     torso: {z: 0.3, pitch_deg: 6}
-    balance: {x: -0.022}
+    balance: {x: -0.01}
     feet: {}
     joints: {neck_pitch: -0.3, shoulder_pitch: -0.7, elbow_roll: -0.9, wrist_pitch: 0.4}
   - time: 1.1
     name: reach
     torso: {z: 0.247, pitch_deg: 43}
-    balance: {x: -0.015}
+    balance: {x: -0.004}
     feet: {}
     hands: {x: 0.148, y: 0.1, z: 0.17, pitch_deg: 0}
     ties:

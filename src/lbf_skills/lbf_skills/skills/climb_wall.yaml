@@ -4,16 +4,18 @@ version: 1
 kind: terrain
 start: standing
 end: standing
-entry: {edge: near, distance: [0.048, 0.086], offset: 0.06, angle_deg: 6, height: [0.05, 0.145],
+entry: {edge: near, distance: [0.048, 0.086], offset: 0.06, angle_deg: 6, height: [0.05, 0.14],
         length: [0.02, 0.06], gaze: [0.0, 0.9]}
 terrain: {type: wall, height: 0.14}
 # Bent over, the 2xc's hips creep at their torque limit, which only the finer physics shows.
 training:
   steps: 8_000_000
   polish: 1_000_000
-  rewards: {impact: 4.0}
+  rewards: {impact: 4.0, survival: 3.0}
   set:
     observations.actor.obstacle: true
+    observations.privileged: {conditions: true, sole_places: true}
+    ppo.optimizer: soap
     randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
 
 keyframes:
@@ -21,13 +23,13 @@ keyframes:
   - time: 0.5
     name: arms_up
     torso: {pitch_deg: 6, z: 0.295}
-    balance: {x: -0.022}
+    balance: {x: -0.012}
     feet: {}
     joints: {neck_pitch: -0.3, shoulder_pitch: -1.3, elbow_roll: -0.3, wrist_pitch: 0.0}
   - time: 1.1
     name: reach
     torso: {pitch_deg: 45, z: 0.243}
-    balance: {x: -0.02}
+    balance: {x: -0.011}
     feet: {}
     joints: {shoulder_pitch: -2.1, elbow_roll: 0.2}
   - time: 1.8

@@ -67,6 +67,7 @@ class Waypoints(Resets):
     """Episodes run to the motion's end. `from_start` of them begin at its start, others part way.
 
     `retry` of the failures go back by `rewind` waypoints, so that practice goes where it is needed.
+    Cutting episodes off at `most_ticks` gives more practice to the start of a long motion.
     """
 
     def __init__(
@@ -80,10 +81,11 @@ class Waypoints(Resets):
         rewind: CountRange = (2, 5),
         spacing_ticks: PositiveInt = 20,
         hold_ticks: NonNegativeInt = END_HOLD_TICKS,
+        most_ticks: PositiveInt = 100_000,
     ) -> None:
         self._rollout, self._rng, self._length = rollout, rng, len(motion)
         self._from_start, self._retry, self._rewind = from_start, retry, rewind
-        self._spacing, self._hold = spacing_ticks, hold_ticks
+        self._spacing, self._hold, self._most = spacing_ticks, hold_ticks, most_ticks
         # Each robot's own latest state at each waypoint, since the motion's fit its obstacle
         # only roughly. Until it has got that far, the motion's stand in.
         frames = np.arange(0, len(motion), spacing_ticks)
@@ -103,7 +105,7 @@ class Waypoints(Resets):
         point = np.where(failed & (rng.random(count) < self._retry), back.clip(0), point)
         starts.put(point > 0, self._states.pick((ids * self._count + point)[point > 0]))
         frames = point * self._spacing
-        return Episodes(starts, frames, self._length - frames + self._hold)
+        return Episodes(starts, frames, np.minimum(self._length - frames + self._hold, self._most))
 
     def update(self, failed: Array, ticks_left: Array) -> None:
         point, late = np.divmod(self._rollout.controller.frame, self._spacing)
