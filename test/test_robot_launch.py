@@ -1,10 +1,12 @@
 """The robot's nodes as processes, against emulated devices in real time."""
 
+import re
 import shutil
 import signal
 import subprocess
 import time
 from contextlib import ExitStack
+from urllib.request import ProxyHandler, build_opener
 from uuid import uuid4
 
 import numpy as np
@@ -17,7 +19,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from lbf_bringup.graph import DRIVER, POLICY
-from lbf_common.node import RELIABLE
+from lbf_common.node import LATCHED, RELIABLE
 from lbf_skills.control import MAX_JOINT_STEP
 
 pytestmark = pytest.mark.slow
@@ -138,6 +140,24 @@ def test_the_servos_hold_when_the_driver_is_killed(owner):
     assert launch.wait(30) == 1
     on, _, height = owner.truth()
     assert on == 30 and height > 0.1
+
+
+@needs_launch
+def test_view_serves_the_page_and_tf_is_published_where_it_can_be(owner):
+    owner.launch("cameras:=false", "view:=true")
+    owner.until(lambda: "Watch at" in owner.log("launch"))
+    url = re.search(r"Watch at (http://127\.0\.0\.1:\d+)", owner.log("launch"))[1]
+    assert b"<html" in build_opener(ProxyHandler({})).open(url).read()
+
+    kind, parents = pytest.importorskip("tf2_msgs.msg").TFMessage, {}
+
+    def hear(message):
+        parents.update({link.child_frame_id: link.header.frame_id for link in message.transforms})
+
+    owner.node.create_subscription(kind, "/tf", hear, RELIABLE)
+    owner.node.create_subscription(kind, "/tf_static", hear, LATCHED)
+    owner.until(lambda: {"base_link", "head", "camera_left_optical"} <= parents.keys())
+    assert (parents["base_link"], parents["camera_left_optical"]) == ("odom", "head")
 
 
 @needs_launch
