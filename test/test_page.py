@@ -1,24 +1,21 @@
 """The run's page in a real browser."""
 
 import math
-import shutil
-import time
 from contextlib import closing, contextmanager
 
+import browsing
 import numpy as np
 import pytest
+from browsing import CHROMIUM, until
 from scipy.spatial.transform import Rotation
 
 from lbf_eval.simulation import open_simulation, simulate
 from lbf_viewer.loading import load_run
 from lbf_viewer.page import Page
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")]
 QUICK = {"cameras": "truth", "depth_rate": 4.0, "quiet": True}
-LAPTOP = {"width": 1366, "height": 650}
-# With no GPU, drawing is most of a test's time: so few pixels, and five frames a second.
+# Five frames a second are enough, and each costs time even with nothing drawn.
 FEW_FRAMES = """
 window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 200)
 window.cancelAnimationFrame = clearTimeout
@@ -27,15 +24,9 @@ window.cancelAnimationFrame = clearTimeout
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        context = chromium.new_context(viewport=LAPTOP, device_scale_factor=0.25)
-        context.set_default_timeout(120_000)
+    with browsing.browser() as context:
         context.add_init_script(FEW_FRAMES)
         yield context
-        chromium.close()
 
 
 @contextmanager
@@ -44,13 +35,6 @@ def visiting(browser, page):
         tab.goto(page.server.url)
         tab.locator(".timeline").wait_for()
         yield tab
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def shows(tab, selector, text):
@@ -75,7 +59,7 @@ def test_scrub_back_to_a_fall(browser, tmp_path):
         shows(tab, ".now", fall["cause"])  # it opens at the cause
         (view,), tabs = page.views.values(), tab.get_by_role("tab", name="Joints")
         place, band = tabs.bounding_box(), tab.locator(".timeline").bounding_box()
-        assert place["y"] + 150 < LAPTOP["height"]
+        assert place["y"] + 150 < tab.viewport_size["height"]
 
         tab.mouse.click(band["x"] + 0.1 * band["width"], band["y"] + band["height"] - 8)
         shows(tab, ".now h2", "walk")

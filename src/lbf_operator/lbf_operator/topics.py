@@ -53,7 +53,7 @@ HEARD = {
     "map_update": Topic(MapUpdate),
     "goal_pose": Topic(PoseStamped, EVERY, foreign=True),
     "plan": Topic(nav.Path, 1.0, foreign=True),
-    "map": Topic(nav.OccupancyGrid, 1.0, latched=True),
+    "map": Topic(nav.OccupancyGrid, 2.0, latched=True),
     "terrain": Topic(PointCloud2, 10.0, foreign=True),
     "markers": Topic(MarkerArray, 0.4, foreign=True),
     "/diagnostics": Topic(DiagnosticArray, EVERY),

@@ -13,6 +13,7 @@ from lbf_viewer import shapes
 from lbf_viewer.run import Packed, Run
 
 ABOVE = np.array([0.0, 0.0, 0.008])  # m, so that lines on the floor do not flicker
+OVERHEAD = np.array([0.0, 0.0, 0.2])  # m more for a label, so that it does not cover the robot
 FREE, COSTLY, LETHAL = (70, 200, 150, 70), (250, 180, 50, 130), (235, 60, 60, 200)  # RGBA
 BLUE = (40, 120, 255)
 HEIGHTS = (-0.15, 0.45)  # m across the colour map
@@ -101,7 +102,7 @@ class Beliefs:
         )
         texts = [marker for marker in markers if marker.type == shapes.TEXT]
         for i, text in enumerate(texts[:MOST_LABELS]):
-            place = as_array(text.pose)[:3]
+            place = as_array(text.pose)[:3] + OVERHEAD
             yield self._scene.add_label(
                 f"{name}_{i}",
                 text.text,

@@ -47,7 +47,7 @@ def _targets(run: Run, times: Array) -> Array:
 
 
 class JointPlot:
-    def __init__(self, gui: viser.GuiApi) -> None:
+    def __init__(self, gui: viser.GuiApi, height: int) -> None:
         self.joint = gui.add_dropdown("Joint", JOINTS, initial_value="left_knee")
         self._legend = gui.add_html("")
         lines = [
@@ -64,10 +64,10 @@ class JointPlot:
             axes=(
                 {"size": 20, "grid": GRID, "ticks": {"size": 2}},
                 {"size": 40, "grid": GRID},
-                {"scale": "load", "side": 1, "size": 42, "grid": {"show": False}},
+                {"scale": "load", "side": 1, "size": 42, "space": 20, "grid": {"show": False}},
             ),
             legend={"show": False},
-            height=112,
+            height=height,
             padding=(6, 0, 0, 0),
         )
 

@@ -23,6 +23,7 @@ EYES = {"Follow": (-0.35, -0.8, 0.5), "Room": (-0.12, -0.62, 0.78), "Top": (0.0,
 FOLLOW_DISTANCE, TORSO_HEIGHT = 2.0, 0.15  # m
 SKY, BARE_FLOOR, TRAIL, GREEN = (206, 214, 226), (150, 156, 168), (70, 76, 90), (20, 170, 80)
 SWAY = 0.8  # s over which a gait's sway cancels
+FLOOR = 250  # m across
 TRAIL_POINTS = 400
 FLOOR_WHITE, SOLID_WHITE = 0.55, 0.2  # shares mixed in, so that what is drawn on them stands out
 TALL, SEE_THROUGH = 0.55, 0.4  # m above which a solid would hide the robot; its opacity then
@@ -40,7 +41,7 @@ class Scene:
         scene.set_background_image(np.full((2, 2, 3), SKY, np.uint8), "png")
         scene.configure_environment_map(None)
         scene.configure_default_lights(False)
-        scene.add_light_hemisphere("/sky", ground_color=(150, 150, 160), intensity=1.5)
+        scene.add_light_hemisphere("/sky", ground_color=(150, 150, 160), intensity=1.9)
         scene.add_light_directional("/sun", intensity=1.6, position=(-1, -2, 4), cast_shadow=True)
         self._world = scene.add_frame("/world", show_axes=False)
         self._odom = scene.add_frame("/world/odom", show_axes=False)
@@ -64,7 +65,7 @@ class Scene:
             places = np.vstack([self._corners, *been]) if been else np.zeros((1, 2))
             size = np.maximum(np.ptp(places, axis=0), 2.0)
             self._middle = np.r_[places.min(axis=0) + np.ptp(places, axis=0) / 2, 0]
-            distance = max(size[0] / camera.aspect, size[1]) * 0.66 / math.tan(FOV / 2)
+            distance = max(0.74 * size[0] / camera.aspect, 0.66 * size[1]) / math.tan(FOV / 2)
             self._middle[1] -= 0.1 * distance  # clear of the timeline
             height = 0.0
         with self._client.atomic():
@@ -136,20 +137,25 @@ class Scene:
             )
 
     def _add_floor(self, rgb: tuple[int, int, int], level: float) -> None:
-        colour = _paler(rgb, FLOOR_WHITE)
-        lines = 0.9 * colour
-        self._client.scene.add_grid(
+        """The grid's own plane would not do: being translucent, it can be hidden by the map."""
+        scene, colour = self._client.scene, _paler(rgb, FLOOR_WHITE)
+        under = (0, 0, level - 0.502)  # its top is just below the lines
+        scene.add_box(
             "/world/floor",
-            250,
-            250,
-            cell_color=lines,
+            color=colour,
+            dimensions=(FLOOR, FLOOR, 1),
+            position=under,
+            cast_shadow=False,
+        )
+        scene.add_grid(
+            "/world/grid",
+            FLOOR,
+            FLOOR,
+            cell_color=0.8 * colour,
             cell_size=0.25,
-            section_color=lines,
-            section_thickness=1.4,
-            fade_distance=40,
-            plane_color=colour,
-            plane_opacity=1.0,
-            shadow_opacity=0.25,
+            section_color=0.8 * colour,
+            fade_distance=30,
+            shadow_opacity=0.0,
             position=(0, 0, level),
         )
 

@@ -21,6 +21,7 @@ from lbf_viewer.scene import VIEWS, Scene
 
 STYLE = files("lbf_viewer").joinpath("page.css").read_text()
 PANEL_SHARE, PANEL_WIDTHS, MARGIN = 0.3, (410, 600), 10  # of the window; px
+ABOVE_PLOT, PLOT_HEIGHTS = 600, (112, 360)  # px
 SPEEDS = {f"{speed:g}x": speed for speed in (0.1, 0.25, 1.0, 4.0)}
 LAYERS = {
     "Map": ("map",),
@@ -64,7 +65,8 @@ class View:
 
     def _add_panel(self, gui: viser.GuiApi) -> None:
         gui.add_html(f"<style>{STYLE}</style>")
-        width = np.clip(PANEL_SHARE * self._client.camera.image_width, *PANEL_WIDTHS)
+        camera = self._client.camera
+        width = np.clip(PANEL_SHARE * camera.image_width, *PANEL_WIDTHS)
         gui.main_panel.dock_right()
         gui.main_panel.set_width(float(width))
         self._status, self._now = gui.add_html(""), gui.add_html("")
@@ -76,7 +78,9 @@ class View:
         with tabs.add_tab("Events"):
             self._events = gui.add_html("")
         with tabs.add_tab("Joints"):
-            self._plot = JointPlot(gui)
+            self._plot = JointPlot(
+                gui, int(np.clip(camera.image_height - ABOVE_PLOT, *PLOT_HEIGHTS))
+            )
         with tabs.add_tab("Nodes"):
             self._health = gui.add_html("")
         with tabs.add_tab("Layers"):
@@ -151,7 +155,7 @@ class View:
         self._slider.value = round(time, 2)
         self._play.label = label = "Pause" if player.playing else "Play"
         self._play.icon = ICONS[label]
-        self._live.visible, self._live.color = player.growing, "red" if player.live else "gray"
+        self._live.visible, self._live.color = player.growing, "teal" if player.live else "gray"
 
     def _show_pictures(self, time: float) -> None:
         rows = [track.row(time) for track in self._run.pictures.values()]

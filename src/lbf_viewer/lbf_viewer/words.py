@@ -5,7 +5,7 @@ import zlib
 from html import escape
 
 from lbf_common.modes import Mode
-from lbf_viewer.events import Event, counted, spans, unmended_fall
+from lbf_viewer.events import ERROR, Event, counted, spans, unmended_fall
 from lbf_viewer.player import Player
 from lbf_viewer.run import Doing, Intent, Run
 from lbf_viewer.summary import sentence, where
@@ -26,7 +26,11 @@ LEVELS = ("good", "warn", "bad")
 def status(run: Run, player: Player, why: Event | None) -> str:
     """The verdict, once there is one, and each obstacle's result."""
     progress, report, growing = run.progress.last or {}, run.report, player.growing
-    tone, headline, detail = "", "Running" if growing else "Recording", run.damage
+    tone, headline, detail = (
+        "",
+        "Live" if player.live else "Looking back" if growing else "Recording",
+        run.damage,
+    )
     if report:
         tone, headline = ("good", "Finished") if report["finished"] else ("bad", "Not finished")
         counts = [counted(report[f"{kind}s"], kind) for kind in ("fall", "bump")]
@@ -36,7 +40,7 @@ def status(run: Run, player: Player, why: Event | None) -> str:
     elif player.live:
         detail = "Click the floor to set a goal."
     elif growing:
-        detail = "This is the past, and the robot goes on. Press Live."
+        detail = "The robot goes on meanwhile. Press Live to catch up."
     results = progress.get("obstacles", [])
     chips = [
         _tag("span", f"chip {'good' if r['cleared'] else 'bad' if report else ''}", _result(r))
@@ -67,13 +71,18 @@ def now(run: Run, time: float, happened: list[Event]) -> str:
         recovering = doing.skill and (run.doing.at(fall.time) or doing).skill != doing.skill
         tone, headline = "bad", f"fallen: {doing.skill}" if recovering else "fallen"
         detail = f"At {fall.time:.1f} s: {fall.cause}"
+    if (pose := run.believed_pose.row(time)) and time - pose[0] > STALE:
+        tone, headline = "bad", "no policy"
+        detail = f"Nothing has come from the policy node for {time - pose[0]:.0f} s"
+    driver = run.health["driver"].at(time) if "driver" in run.health else None
+    if driver and driver.level == ERROR:
+        detail = f"Driver: {driver.message}"
     labels = [intent.state or "manual" * (not intent.autonomous), "" if doing.skill else doing.pose]
     chips = [_tag("span", "chip", label) for label in labels if label]
     if mode := run.mode.at(time):
         chips.append(
             _tag("span", f"chip {'good' if mode == Mode.ON else 'warn'}", f"driver {mode}")
         )
-    driver = run.health["driver"].at(time) if "driver" in run.health else None
     if driver and (heat := driver.values.get("hottest, °C", "nan")) != "nan":
         chips.append(_tag("span", "chip", f"{heat.removesuffix('.0')} °C"))
     heading = f'<div class="row">{_tag("h2", tone, headline)}{"".join(chips)}</div>'
@@ -116,9 +125,9 @@ def health(run: Run, time: float) -> str:
         if row := run.health[name].row(time):
             heard, (level, message, values) = row
             if not run.true_pose and time - heard > SILENT:
-                level, message = 2, f"silent for {time - heard:.0f} s"
+                level, message = ERROR, f"silent for {time - heard:.0f} s"
             figures = " · ".join(f"{key}: {value}" for key, value in values.items())
-            cells = _tag("td", LEVELS[min(level, 2)], name), f"<td>{escape(message)} "
+            cells = _tag("td", LEVELS[min(level, ERROR)], name), f"<td>{escape(message)} "
             rows.append(f"<tr>{''.join(cells)}{_tag('small', '', figures)}</td></tr>")
     return _card("events", f"<table>{''.join(rows)}</table>")
 

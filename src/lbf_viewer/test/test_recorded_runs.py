@@ -77,6 +77,8 @@ def test_the_page_shows_text_as_text_and_says_what_is_stale(robots_run):
     assert "stale" not in words.scores(run, 1.5)
     assert "no new scores for 4 s" in words.scores(run, 5)
     assert all(text in words.now(run, 7, happened) for text in ("driver stopping", "66 °C"))
+    assert "Driver: left_knee" in words.now(run, 7, happened)
+    assert "no policy" in words.now(run, 12, happened)
     assert "silent for 3 s" in words.health(run, 9.8)
 
 
