@@ -130,6 +130,12 @@ def test_a_bag_has_plain_names_the_clock_and_tf_that_meets_the_truth(recorded):
     assert 2 * math.degrees(math.asin(origin.rotation.z)) == pytest.approx(5, abs=3)
 
 
+def test_a_run_that_never_began_leaves_no_log(tmp_path):
+    with open_simulation({**QUICK, "cameras": "off"}, log=tmp_path / "log"):
+        assert (tmp_path / "log").exists()
+    assert not (tmp_path / "log").exists()
+
+
 def test_a_run_goes_on_where_no_log_can_be_written(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert main(["replay"]) == 2

@@ -5,7 +5,7 @@ from typing import Any
 
 from lbf_common.errors import OutputError
 from lbf_operator.listening import ListeningNode
-from lbf_operator.logs import prune
+from lbf_operator.logs import discard, prune
 from lbf_operator.thinning import PERIODS, Thinner
 from lbf_operator.writing import BagWriter
 
@@ -39,5 +39,7 @@ class LoggerNode(ListeningNode):
         if self._bag:
             self._thinner.flush()
             self._bag.close()
+            if not self._bag.count:  # the run never began, and must not pass for the latest
+                discard(self._path)
             self.failure, self._bag = self._bag.failure, None
             prune(self._path.parent)
