@@ -134,7 +134,8 @@ def _gaze(skill: str, distance: float, rng: np.random.Generator) -> Array:
     gait, robot = _catalogue()[skill].gait, load_robot()
     assert gait
     edge = "near" if skill == "walk" else "far"
-    entries = [s.entry for s in _catalogue().values() if s.entry and s.entry.edge == edge]
+    alike = [s for s in _catalogue().values() if s.start == _catalogue()[skill].start]
+    entries = [s.entry for s in alike if s.entry and s.entry.edge == edge]
     down = [entry.gaze for entry in entries if entry.gaze]  # any, or the gaze would give it away
     other = (
         down[rng.integers(len(down))] if 0 < distance <= CLOSE else gait.gaze_overhead or gait.gaze
