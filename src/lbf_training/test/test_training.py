@@ -57,7 +57,8 @@ def test_a_warm_start_acts_like_its_policy_and_waits_for_the_critic():
 @pytest.mark.slow
 def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
     catalogue, steps, seen = load_catalogue(), 40 * 256 * 24, []
-    config = task_config(catalogue, "crawl", {"steps": steps})
+    level = {"terrain": "obstacle", "commands": "random"}  # or the reward falls as they meet edges
+    config = task_config(catalogue, "crawl", {"steps": steps, **level})
     signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored, if started with `&`
 
     def interrupt(stage, done, remark):

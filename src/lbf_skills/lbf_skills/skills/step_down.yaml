@@ -7,8 +7,8 @@ entry: {edge: far, distance: [0.01, 0.08], offset: 0.06, angle_deg: 8, height: [
         gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.02}
 training:
-  steps: 3_000_000
-  polish: 700_000
+  steps: 4_500_000
+  polish: 1_100_000
   residual: [leg]
   rewards: {survival: 5.0, impact: 2.0, centre_of_mass: 1.0}
   set:
