@@ -22,6 +22,7 @@ EDGE_BLUR = 0.07  # m on each side of an edge, which count as uneven
 SIZE_ERROR = 0.005, 0.02  # m, in an obstacle's height and length
 FAR = 10.0  # m; the length of what has no end in sight
 SLIGHT = 0.013  # m; an edge this low upsets no change of pose
+SLOPING = 0.018  # m over its length, at which getting up falls over
 RUN_UP = 0.3  # m before an entry window, from which the robot walks straight into it
 # Costs, in seconds.
 CHANGE, LINING_UP = 1.0, 2.0  # to stop and begin another skill; and to do so in an entry window
@@ -90,8 +91,14 @@ class Options:
 
     def changes(self, move: Move) -> list[bool]:
         """The rows at which a change of pose may begin."""
-        sweep = move.sweep
-        return _throughout(self._level & self._roomy(move), sweep.back, sweep.front + MARGIN)
+        profile, sweep = self.profile, move.sweep
+        rows = _throughout(self._level & self._roomy(move), sweep.back, sweep.front + MARGIN)
+        behind, ahead = (
+            np.interp(profile.along + x, profile.along, profile.height)
+            for x in (sweep.back, sweep.front)
+        )
+        sloping = np.abs(ahead - behind) > SLOPING + self._slack / 3
+        return list((rows & ~sloping).tolist())
 
     def climbs(self, move: Move) -> Iterator[tuple[Step, float]]:
         """Each place at which a skill fits an edge, and its cost in seconds."""

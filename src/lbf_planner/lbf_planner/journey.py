@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from lbf_planner.choice import SECOND_LOOK
 from lbf_planner.crossing import Options, Step, Task, plan_crossing
 from lbf_planner.inputs import Decision, Pose2D, RobotState, Settings
 from lbf_planner.links import BEFORE, BEYOND
@@ -13,7 +14,7 @@ from lbf_planner.repertoire import UPRIGHT, Locomotion, Repertoire
 from lbf_planner.steering import TURN_RATE, Headway
 from lbf_planner.surroundings import Surroundings
 from lbf_planner.travel import MAX_GAZE, Travel
-from lbf_planner.traverse import SECOND_LOOK, Traverse
+from lbf_planner.traverse import Traverse
 
 AT_GOAL, FACING_GOAL = 0.07, 0.12  # m from the route's end, and rad from the goal's heading
 JOINING = 0.25, 0.1  # m before a link's entry and beside its line, from where it follows that
@@ -82,26 +83,23 @@ class Journey:
             if not self.traverse:
                 return decision, None
         traverse = self.traverse
-        if news or not traverse.crossing:
+        if news or not traverse.looked:
             self._hear_classifier()
             survey = self._surroundings.nearby(place, state.time)
-            if news or not traverse.looked:
-                traverse.look(survey, state, place, gait, self._call[0])
+            traverse.look(survey, place, state.time, gait, self._call[0])
         decision, step = traverse.drive(state, place, gait, speed)
         self.gaze = traverse.gaze
-        if self._headway.stuck(place, decision.velocity):
-            traverse.stuck(gait, place)
-        if step and traverse.crossing:
-            self._steps, self.reason = traverse.crossing.steps[1:], self._why(step, traverse)
+        if step and traverse.choice.crossing:
+            self._steps, self.reason = traverse.choice.crossing.steps[1:], self._why(step, traverse)
             self._call = "", 0.0
             traverse.took(step)
-        decision.halted = traverse.trouble if gait is not self._can.walk else ""
+        decision.halted = traverse.choice.trouble if gait is not self._can.walk else ""
         return decision, step
 
     def _end_traverse(self, traverse: Traverse, place: Pose2D) -> None:
         """Upright again, it goes back to the route; and so it does if the line does not serve."""
-        past = traverse.is_past(place)
-        if not (past or self._steps or traverse.trouble):
+        past = traverse.line.offset_of(place)[0] > traverse.choice.past
+        if not (past or self._steps or traverse.choice.trouble):
             return
         if self._linked and not past:
             self.navigator.links.refuse(self._linked)
@@ -178,9 +176,9 @@ class Journey:
             self._call = choice, scores[choice]
 
     def _why(self, step: Step, traverse: Traverse) -> str:
-        assert traverse.crossing
+        assert traverse.choice.crossing
         (called, confidence), edge = self._call, step.edge
-        if called in traverse.crossing.skills:
+        if called in traverse.choice.crossing.skills:
             lead = "" if called == step.skill else f"{called} is next, "
             return f"{lead}seen with confidence {confidence:.2f}"
         if edge:

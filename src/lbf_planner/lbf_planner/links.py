@@ -153,7 +153,7 @@ def _middles(open_cells: Array, soft: Array) -> Iterator[int]:
             yield from (int(first + (last - first) * (i + 0.5) / lines) for i in range(lines))
 
 
-def fitted(profile: Profile, here: float, gain: float) -> Pose2D:
+def fitted(profile: Profile, here: float, gain: float, shifts: bool = True) -> Pose2D:
     """The line, moved by `gain` of the way to where it is square to the next edge, and central."""
     ahead = profile.along > here - BEFORE / 2
     barred = profile.uneven | np.isfinite(profile.headroom(WIDE_BERTH / 2))
@@ -175,6 +175,6 @@ def fitted(profile: Profile, here: float, gain: float) -> Pose2D:
     crowding += STEADY * (np.abs(SHIFTS)[:, None] + np.abs(turns) / 2)
     shift, turned = np.unravel_index(crowding.argmin(), crowding.shape)
     moved = profile.line.moved(
-        float(pivot), gain * float(SHIFTS[shift]), gain * float(turns[turned])
+        float(pivot), shifts * gain * float(SHIFTS[shift]), gain * float(turns[turned])
     )
     return moved.moved(-float(pivot))

@@ -95,6 +95,11 @@ class Profile:
         fresh = self._strip(self._survey.fresh.view(np.uint8))
         return np.asarray(fresh[:, TRACK].mean(axis=1) >= SEEN)
 
+    def seen_beyond(self, along: float) -> float:
+        """Metres from there for which the floor has been seen."""
+        row = self.row(along)
+        return float(self.along[row + np.append(~self.seen[row + 1 :], True).argmax()] - along)
+
     def beside(self, first: float, last: float) -> Array:
         """(n, 2): along and left, of what is in the way on either side of this stretch."""
         rows = self.rows(first, last)

@@ -3,13 +3,14 @@
 import math
 from typing import NamedTuple
 
+from lbf_planner.choice import SLACK, choose_crossing
 from lbf_planner.crossing import Options, Step, Task
 from lbf_planner.inputs import RobotState
 from lbf_planner.links import BEFORE, BEYOND
 from lbf_planner.profile import Profile
 from lbf_planner.repertoire import UPRIGHT, Repertoire
 from lbf_planner.surroundings import Surroundings
-from lbf_planner.traverse import SLACK, choose_crossing, entry_window
+from lbf_planner.traverse import entry_window
 
 DISTANCE_ERROR = 0.012  # m by which the measure of an edge wanders while the robot stands before it
 TO_CONFIRM = 1.0  # s for which a skill still fits, since at its window's edge that comes and goes
