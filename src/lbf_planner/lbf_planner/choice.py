@@ -1,4 +1,4 @@
-"""Choosing the skills along one line again at every frame, without being swayed by one odd frame."""
+"""Choosing the skills along one line again at every frame, unswayed by one odd frame."""
 
 import math
 
