@@ -27,6 +27,7 @@ RUN_UP = 0.3  # m before an entry window, from which the robot walks straight in
 # Costs, in seconds.
 CHANGE, LINING_UP = 1.0, 2.0  # to stop and begin another skill; and to do so in an entry window
 OUT_OF_RANGE = 15.0  # for an obstacle that fits only if it was mismeasured
+FAILURE = 60.0  # for a skill that fails
 BACKWARDS = 3.0  # times as much as forwards
 PREMATURE, ROOM_TO_WALK = 25.0, 0.65  # to stand up within so many m of the next edge
 RETREAT = 60.0  # to stand up without having got past
@@ -120,6 +121,7 @@ class Options:
                         + LINING_UP
                         + OUT_OF_RANGE * (misfit > 0) * (1 + misfit) / 2
                     )
+                    cost += FAILURE * (1 - move.reliability)
                     yield Step(move.skills[0], at, sized, edge), cost
 
     def _misfit(self, entry: Entry, edge: Edge, longest: float) -> float:

@@ -37,6 +37,7 @@ class Move(NamedTuple):
     end: str
     entry: Entry | None  # None for a change of pose on level ground
     sweep: Sweep
+    reliability: float
 
 
 class Repertoire:
@@ -113,7 +114,8 @@ class Repertoire:
             names, sweep = [*names, last.then], sweep.then(self._sweeps[last.then])
             last = following
         entry = first.entry if first.kind == "terrain" else None
-        return Move(tuple(names), first.start, last.end, entry, sweep)
+        reliability = math.prod(self.catalogue[name].reliability for name in names)
+        return Move(tuple(names), first.start, last.end, entry, sweep, reliability)
 
 
 def goes_onwards(move: Move) -> bool:

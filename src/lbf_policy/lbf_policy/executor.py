@@ -151,6 +151,17 @@ class Executor:
     def _gait_running(self) -> bool:
         return bool(self.skill and self._catalogue[self.skill].gait)
 
+    @property
+    def _slope(self) -> float:
+        """Radians that the ground itself may tilt the robot by. Upright, it stays plumb."""
+        skill = self._catalogue.get(self.skill)
+        on_all_fours = skill and skill.start != "standing"
+        return (
+            math.radians(skill.gait.ground.slope_deg)
+            if skill and skill.gait and on_all_fours
+            else 0.0
+        )
+
     def _perceive(self, sensed: Sensed) -> None:
         self._sensed, self._pose = sensed, None
         if self.skill and self._catalogue[self.skill].kind == "recovery":
@@ -159,7 +170,7 @@ class Executor:
             self._expected_gravity = self._controllers[self.skill].expected_gravity[0]
         if self._expected_gravity is not None:
             chord = math.dist(sensed.gravity[0].tolist(), self._expected_gravity.tolist())
-            self.tilt_error = 2 * math.asin(min(1.0, chord / 2))
+            self.tilt_error = max(0.0, 2 * math.asin(min(1.0, chord / 2)) - self._slope)
         rates = zip(self._body_rate, sensed.body_rate[0].tolist(), strict=True)
         self._body_rate = [mean + 0.3 * (rate - mean) for mean, rate in rates]
         calm = not (self.stepping or self.bracing) and math.hypot(*self._body_rate) < STILL_RATE

@@ -136,6 +136,7 @@ class Skill(Section):
     terrain: Terrain | None = None
     poses: dict[str, Pose] = {}  # new ones, for any skill of the folder
     then: str | None = None  # a skill that always follows
+    reliability: float = Field(default=1.0, gt=0, le=1)  # share of its trials that it passes
     training: Training = Training()
     interpolation: Interpolation = "smooth"
     turn: Turn | None = None

@@ -4,6 +4,7 @@ version: 1
 kind: terrain
 start: crawling
 end: crawling
+reliability: 0.98
 entry: {edge: far, distance: [0.195, 0.25], angle_deg: 6, height: [0.06, 0.18],
         length: [0.37, 100], gaze: [0.0, -0.2]}
 terrain: {type: platform, height: 0.11}
