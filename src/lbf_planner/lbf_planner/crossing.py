@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Collection, Iterator
-from itertools import count, pairwise
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -105,11 +105,11 @@ class Options:
         """Each place at which a skill fits an edge, and its cost in seconds."""
         entry, edges = move.entry, self.profile.edges
         assert entry
-        for earlier, edge in pairwise([None, *edges]):
+        for earlier, edge in zip([-math.inf, *(e.at for e in edges)], edges, strict=False):
             if (edge.rise > 0) != (entry.edge == "near"):
                 continue
             if edge.rise < 0:  # its length is that of the top behind it
-                edge = edge._replace(length=edge.at - earlier.at if earlier else math.inf)
+                edge = edge._replace(length=edge.at - earlier)
             at = edge.at - sum(entry.distance) / 2
             over = edge.rise > 0 and move.sweep.rise < edge.rise / 4
             misfit = self._misfit(entry, edge, at + move.sweep.lands[0] - edge.at if over else FAR)
