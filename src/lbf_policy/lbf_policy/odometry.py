@@ -57,7 +57,8 @@ class Odometry:
     def __init__(self, robot: Robot) -> None:
         self._legs, self._leveller = LegOdometry(robot), Leveller()
         self._ticks = deque[_Tick](maxlen=MEMORY)
-        self._time, self._walked, self._doubt = 0.0, np.zeros(3), 0.0
+        self._time, self._doubt = 0.0, 0.0
+        self._walked: Array = np.zeros(3)
         self._owed = np.zeros(3)  # m of correction that the position has yet to take
         self._relief = 0.0  # m of that doubt which the cameras have removed
         self.position = np.zeros(3)  # m; z is the height above the floor where it began
