@@ -135,7 +135,8 @@ class Planner:
             self._surroundings.forget_choice()
         place = self._sway.update(state.place, self._command)
         self.state = State.TRAVEL if gait.pose == UPRIGHT else State.CROSS
-        if blind := self._surroundings.blind(state.time, needs_texture=not journey.looking_up):
+        if blind := self._surroundings.blind(state.time, journey.looking_up):
+            self.gaze = gait.gait.gaze
             return Decision(halted=blind)
         if state.time - self._gait_began < (gait.cycle if self._changed_gait else SETTLE):
             return Decision(MARKING_TIME * self._changed_gait)

@@ -10,6 +10,7 @@ from lbf_planner.survey import Survey
 
 UNDERFOOT = 0.18  # m round the torso
 AHEAD, RADIUS = 0.5, 1.5  # m: the middle and the reach of what is surveyed at each frame
+BLANK_CEILING = 3.0  # s more without a usable frame, while it looks up at what may be one
 MARGIN = 0.6  # m of unseen floor round the map, through which a route may go
 
 
@@ -41,11 +42,12 @@ class Surroundings:
         self.choice = ""
         self.selector.forget()
 
-    def blind(self, time: float, needs_texture: bool = True) -> str:
+    def blind(self, time: float, looking_up: bool = False) -> str:
         """Why the robot cannot go by its cameras, if it cannot. One odd frame is no reason."""
-        if not self.frame or time - self.frame.time > self._settings.depth_timeout:
+        timeout = self._settings.depth_timeout
+        if not self.frame or time - self.frame.time > timeout:
             return "depth is stale" if self.frame else "waiting for depth"
-        unusable = needs_texture and time - self.usable_at > self._settings.depth_timeout
+        unusable = time - self.usable_at > timeout + BLANK_CEILING * looking_up
         return "the cameras see nothing usable" if unusable else ""
 
     def nearby(self, place: Pose2D, time: float) -> Survey:

@@ -8,7 +8,6 @@ from lbf_common.files import Section
 from lbf_skills.keyframes import Interpolation, Keyframes
 from lbf_skills.poses import Pose, Poses, load_poses
 
-STOP_DISTANCE = 0.3  # m, for a stair gait whose file is from before it needed one
 MAX_PIECES = 64  # of one obstacle
 MAX_TIED_RANGE = 0.3  # m; about the reach of a limb
 
@@ -52,7 +51,7 @@ class Gait(Section):
     cruise: float = Field(gt=0)  # m/s that the planner asks for
     gaze: tuple[float, float]  # rad: neck yaw and pitch that show the way ahead
     gaze_overhead: tuple[float, float] | None = None  # and that show what it is under
-    stop_distance: float | None = Field(None, gt=0)  # m from the torso to anything in the way
+    stop_distance: float | None = Field(None, gt=0)  # unused; older files have it
 
 
 class Entry(Section):
@@ -163,7 +162,7 @@ class Skill(Section):
         gait = data.get("gait") if isinstance(data, dict) else None
         if not (isinstance(gait, dict) and gait.get("until")):
             return data
-        gait = {"stop_distance": STOP_DISTANCE} | {k: v for k, v in gait.items() if k != "until"}
+        gait = {k: v for k, v in gait.items() if k != "until"}
         entry = Entry.model_validate(data["entry"]) if data.get("entry") else None
         if entry and entry.height:
             gait.setdefault("ground", {"edge": entry.height[1], "askew_deg": entry.angle_deg or 1})
@@ -176,8 +175,6 @@ class Skill(Section):
             raise ValueError("give either `keyframes` or `turn`")
         if self.kind != "manual" and bool(self.gait) != (self.kind == "gait"):
             raise ValueError("a `gait` section goes with `kind: gait` or `manual`")
-        if self.gait and not self.gait.stop_distance:
-            raise ValueError("a gait needs a `stop_distance`")
         if self.gait and self.start != self.end:
             raise ValueError("a gait must start and end in the same pose")
         if self.terrain and not self.entry:

@@ -9,7 +9,6 @@ gait:
   ground: {edge: 0.07, askew_deg: 20, slope_deg: 20, clearance: 0.45, width: 0.45}
   cruise: 0.12
   gaze: [0.0, -0.55]
-  stop_distance: 0.3
 training:
   steps: 8_000_000
   polish: 700_000

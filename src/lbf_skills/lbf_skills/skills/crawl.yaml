@@ -9,7 +9,6 @@ gait:
   cruise: 0.19
   gaze: [0.0, -0.55]
   gaze_overhead: [2.3, 0.0]
-  stop_distance: 0.3
 training: {steps: 4_000_000}
 
 keyframes:

@@ -8,7 +8,6 @@ gait:
   speeds: {forward: [0.0, 0.14], sideways: 0.03, turn: 0.3}
   cruise: 0.12
   gaze: [0.0, -0.55]
-  stop_distance: 0.3
 training:
   steps: 3_000_000
   rewards: {clearance: 1.5, limb_height: 1.0, body_velocity: 1.0, stray_contact: 0.3}

@@ -9,7 +9,6 @@ gait:
   cruise: 0.12
   gaze: [0.0, -0.6]
   gaze_overhead: [2.3, 0.0]
-  stop_distance: 0.3
 # Corrections are kept small. With the usual weights, the policy undoes the arms' sag and swings its
 # hips, which makes the gait 1.5 cm higher and 2 cm wider.
 training:

@@ -7,7 +7,6 @@ gait:
   ground: {edge: 0.01, slope_deg: 6}
   cruise: 0.24
   gaze: [0.0, 0.45]
-  stop_distance: 0.3
 training:
   steps: 16_000_000
   polish: 2_000_000
