@@ -1,4 +1,4 @@
-"""The depth and classifier nodes together, on real messages."""
+"""The depth, classifier and mapper nodes together, on real messages."""
 
 import itertools
 import math
@@ -20,23 +20,35 @@ from lbf_common.node import ERROR, LATCHED, OK, RELIABLE, to_nanoseconds, to_sta
 from lbf_depth.calibration import calibrate_pair
 from lbf_depth.messages import STEREO_TOPICS, to_camera_info
 from lbf_depth.node import DepthNode
-from lbf_interfaces.msg import Obstacle, PolicyState, SkillScores
+from lbf_interfaces.msg import MapUpdate, PolicyState, SkillScores
+from lbf_mapper.height_map import CELL
+from lbf_mapper.node import MapperNode
 
 MILLISECOND = 1_000_000
 LENS = (np.array([[345.0, 0, 320], [0, 345, 240], [0, 0, 1]]), np.zeros(4))
 CALIBRATION = calibrate_pair((640, 480), LENS, LENS, np.eye(3), np.array([-0.033, 0.0, 0.0]))
-TEXTURE = cv2.resize(np.random.default_rng(0).integers(256, size=(80, 112), dtype="u1"), (670, 480))
-PAIR = (TEXTURE[:, :640].copy(), TEXTURE[:, 30:].copy())  # a surface about 0.38 m away
-ANSWERS = {"depth/image": Image, "skill_scores": SkillScores, "obstacle": Obstacle}
+ANSWERS = {"depth/image": Image, "skill_scores": SkillScores, "map_update": MapUpdate}
+
+
+def view_of_a_wall(right):
+    """From so many metres right of the left lens, with the wall square on and 0.38 m away."""
+    texture = np.random.default_rng(0).integers(256, size=(400, 400), dtype="u1")
+    pixels = np.indices((640, 480), np.float32).T.reshape(-1, 1, 2)
+    on_wall = 0.38 * cv2.fisheye.undistortPoints(pixels, *LENS).reshape(480, 640, 2) + (right, 0)
+    return cv2.remap(texture, (200 + on_wall / 0.008).astype(np.float32), None, cv2.INTER_LINEAR)
+
+
+PAIR = (view_of_a_wall(0.0), view_of_a_wall(0.033))
 
 
 class Graph:
     def __init__(self, context, qos):
         self.common = common = {"context": context, "namespace": f"test_{uuid4().hex}"}
         self.depth, self.classifier = DepthNode(**common), ClassifierNode(**common)
+        self.mapper = MapperNode(**common)
         self.probe = rclpy.create_node("probe", **common)
         self.executor = SingleThreadedExecutor(context=context)
-        for node in (self.depth, self.classifier, self.probe):
+        for node in (self.depth, self.classifier, self.mapper, self.probe):
             self.executor.add_node(node)
         self.out = {
             topic: self.probe.create_publisher(kind, topic, qos.get(kind, RELIABLE))
@@ -64,6 +76,7 @@ class Graph:
     def send_state(self, milliseconds, x=0.0):
         state = PolicyState(header=Header(stamp=to_stamp(milliseconds * MILLISECOND)))
         state.torso.position.x, state.height, state.neck = x, 0.31, [0.0, 0.45]
+        state.torso.position.z, state.pose = state.height, "standing"
         self.out["policy/state"].publish(state)
 
     def send_pair(self, milliseconds, pair=PAIR, encoding="mono8", model="equidistant"):
@@ -93,19 +106,23 @@ def graph(request):
 def test_a_frame_waits_for_its_state_and_is_answered_again_unchanged(graph):
     graph.send_state(80)
     graph.send_pair(100)
-    graph.until(lambda: graph.heard["depth/image"])
+    graph.until(lambda: graph.mapper.health().message == "waiting for policy/state")
+    assert not graph.heard["map_update"]
     graph.send_state(100)
-    image, scores, obstacle = graph.answers()
-    assert image.header.stamp == scores.header.stamp == obstacle.header.stamp == to_stamp(10**8)
+    image, scores, update = graph.answers()
+    assert image.header.stamp == scores.header.stamp == update.header.stamp == to_stamp(10**8)
     assert CvBridge().imgmsg_to_cv2(image, "32FC1")[96, 128] == pytest.approx(0.38, abs=0.02)
     assert (
         len(scores.scores) == len(scores.skills) and scores.nearest < 0.38 < scores.farthest + 0.02
     )
-    assert obstacle.header.frame_id == "odom" and obstacle.free < 0.4
-    assert graph.depth.health().level == graph.classifier.health().level == OK
+    assert update.header.frame_id == "odom" and not update.fault
+    assert update.x and 0.2 < (np.median(update.x) + 0.5) * CELL < 0.45
+    assert {node.health().level for node in (graph.depth, graph.classifier, graph.mapper)} == {OK}
 
     graph.send_pair(100, [np.zeros_like(image) for image in PAIR])
-    assert graph.answers()[1] == scores
+    _, scores_again, update_again = graph.answers()
+    assert scores_again == scores and update_again.x == update.x
+    np.testing.assert_array_equal(update_again.floor, update.floor)
 
 
 @pytest.mark.parametrize("frozen", [["left"], ["right"], ["left", "right"]])
@@ -170,7 +187,8 @@ def test_colour_images_taken_between_ticks_are_answered(graph):
     for milliseconds in (100, 120, 140):
         graph.send_state(milliseconds)
     graph.send_pair(107, [cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) for image in PAIR], "bgr8")
-    assert graph.answers()[1].scores
+    _, scores, update = graph.answers()
+    assert scores.scores and update.x and not update.fault
 
 
 @pytest.mark.parametrize(
@@ -184,15 +202,16 @@ def test_colour_images_taken_between_ticks_are_answered(graph):
 def test_an_unusable_frame_is_answered_with_nothing_and_a_diagnostic(graph, frame, fault):
     graph.send_state(100)
     graph.send_pair(100, **frame)
-    image, scores, obstacle = graph.answers()
+    image, scores, update = graph.answers()
     assert np.isnan(CvBridge().imgmsg_to_cv2(image)).all()
-    assert not scores.scores and not obstacle.edges and math.isnan(obstacle.free)
+    assert not scores.scores and not update.x and update.fault
     assert graph.depth.health().level == ERROR and fault in graph.depth.health().message
 
 
 @pytest.mark.parametrize("state", [(500, 0.0), (100, math.nan)])
-def test_a_frame_with_no_usable_pose_chooses_nothing(graph, state):
+def test_a_frame_with_no_usable_pose_maps_nothing(graph, state):
     graph.send_state(*state)
     graph.send_pair(100)
-    assert not graph.answers()[1].scores
-    assert "policy/state" in graph.classifier.health().message
+    update = graph.answers()[2]
+    assert not update.x and "policy/state" in update.fault
+    assert graph.mapper.health().level == ERROR and graph.mapper.health().message == update.fault

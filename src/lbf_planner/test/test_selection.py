@@ -38,4 +38,5 @@ def test_a_score_equal_to_the_threshold_does_not_switch():
     ],
 )
 def test_the_papers_fall_check(pitch, nearest, farthest, fallen):
-    assert depth_confirms_fall(pitch, Frame(0.0, {}, nearest, farthest), Settings()) == fallen
+    frame = Frame(0.0, {}, nearest=nearest, farthest=farthest)
+    assert depth_confirms_fall(pitch, frame, Settings()) == fallen
