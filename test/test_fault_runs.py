@@ -107,8 +107,10 @@ def test_at_a_wall_a_person_may_climb_it_but_not_get_down_nor_take_it_for_a_plat
     with person("dead_man@99+1", course="wall") as you:
         wall, skills = you.world.referee.crossings[0], you.graph.nodes["policy"].skills
         you.until(lambda: -wall.along < 0.09 and not skills.stepping)
-        you.graph.nodes["planner"]._autonomy.switch(False)
-        you.wait_for(you.world.time + 1.5)
+        (planner := you.graph.nodes["planner"])._autonomy.switch(False)
+        you.until(lambda: planner._state.in_place)
+        assert planner._state.proposal == "climb_wall"
+        assert planner._state.obstacle[0] == pytest.approx(wall.obstacle.height, abs=0.02)
         assert "no room for get_down" in you.ask("get_down")
         assert "do not show its obstacle" in you.ask("climb_platform")
         assert you.ask("climb_wall") == ""

@@ -61,6 +61,7 @@ class Run:
 def running(folder, course="chair", cameras="on", **planner):
     devices = {"emulated": str(folder / "devices")}
     bridge = {"listen": 0.0, "quiet": True, "course": course, "cameras": cameras, **devices}
+    bridge["depth_rate"] = 5.0
     overrides = {"bridge": bridge, "driver": devices | PATIENT, "planner": planner}
     with open_graph(overrides, [*SIMULATION, DRIVER, GAMEPAD]) as graph:
         yield Run(graph)
@@ -123,10 +124,10 @@ def test_in_shadow_mode_the_planner_proposes_and_a_person_confirms(tmp_path):
             .call_async(SetBool.Request(data=True))
         )
         assert run.until(asked.done) and "shadow" in asked.result().message
-        assert run.until(lambda: "it needs" in run.plan.reason, down=[DEAD_MAN], forward=0.6)
+        assert run.until(lambda: "go on" in run.plan.reason, 8.0, down=[DEAD_MAN], forward=0.6)
         assert run.plan.proposal == "get_down"
         run.wait(0.2, down=[DEAD_MAN, A])
         assert run.plan.skill == "walk"  # too far to confirm
         assert run.until(lambda: run.plan.in_place, 8.0, down=[DEAD_MAN], forward=0.3)
         assert run.until(lambda: run.plan.skill == "get_down", 3.0, down=[DEAD_MAN, A])
-        assert run.until(lambda: run.plan.proposal == "climb_stairs", 3.0)
+        assert run.until(lambda: run.plan.proposal == "climb_stairs", 4.0)

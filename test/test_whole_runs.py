@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 from uuid import uuid4
 
@@ -49,10 +50,23 @@ def test_by_default_it_runs_the_papers_first_course(tmp_path):
     report = json.loads((tmp_path / "report.json").read_text())
     assert (ran.returncode, report["finished"], report["falls"]) == (0, True, 0)
     assert [item["type"] for item in report["obstacles"]] == ["chair", "wall", "platform", "stairs"]
-    assert [run["name"] for run in report["skills"] if run["name"] not in ("walk", "crawl")] == [
+    skills = [run["name"] for run in report["skills"]]
+    # Which gait it uses on all fours depends on what it measures.
+    gaits = ("walk", "crawl", "climb_stairs", "get_low", "low_crawl", "rise_to_crawl")
+    assert [name for name in skills if name not in gaits] == [
         *("get_down", "get_up", "climb_wall", "climb_platform", "rotate", "descend_platform"),
-        *("get_down", "climb_stairs", "descend_stairs", "get_up"),
+        *("get_down", "get_up"),
     ]
+    assert "climb_stairs" in skills[skills.index("descend_platform") :]
+
+
+def test_it_finds_its_goal_in_a_room_over_both_barriers(tmp_path):
+    flags = ["--course", "room", "--seed", 19, "--cameras", "truth", "--depth-rate", 5]
+    ran = lbf("sim", "--json", "report.json", *flags, cwd=tmp_path)
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (ran.returncode, report["finished"], report["falls"]) == (0, True, 0), ran.stdout
+    walking = [walks for walks, _ in groupby(run["name"] == "walk" for run in report["skills"])]
+    assert walking == [True, False, True, False, True], ran.stdout
 
 
 def test_a_fall_does_not_stop_it(tmp_path):

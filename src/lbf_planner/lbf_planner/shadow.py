@@ -8,13 +8,14 @@ from lbf_planner.crossing import Options, Step, Task
 from lbf_planner.inputs import RobotState
 from lbf_planner.links import BEFORE, BEYOND
 from lbf_planner.profile import Profile
-from lbf_planner.repertoire import UPRIGHT, Repertoire
+from lbf_planner.repertoire import Repertoire
 from lbf_planner.surroundings import Surroundings
 from lbf_planner.traverse import entry_window
 
 DISTANCE_ERROR = 0.012  # m by which the measure of an edge wanders while the robot stands before it
 TO_CONFIRM = 1.0  # s for which a skill still fits, since at its window's edge that comes and goes
 IN_SIGHT = 0.75  # m ahead, within which a barrier is worth a proposal
+EARLY = 0.2  # m before the planner's place for a change of pose, from which that is in place
 
 
 class Proposal(NamedTuple):
@@ -34,27 +35,36 @@ class Shadow:
     def __init__(self, can: Repertoire, surroundings: Surroundings) -> None:
         self._can, self._surroundings = can, surroundings
         self._frames, self._proposal = -1, Proposal()
-        self._fitted: dict[str, float] = {}  # s: when each skill last did
+        self._lately: list[tuple[float, Proposal]] = []  # with their times, the newest first
+        self._began_at: tuple[float, ...] = ()  # the obstacle of the skill that runs, or just ran
 
     def tick(self, state: RobotState) -> Proposal:
+        self._lately = [(time, p) for time, p in self._lately if state.time - time < TO_CONFIRM]
         if state.goal == "running":
-            self._proposal, self._fitted = Proposal(), {}
-        elif self._frames != self._surroundings.frames:
-            self._frames, self._proposal = self._surroundings.frames, self._judge(state)
-        if follower := self._follower(state):
-            size = self._proposal.obstacle[:2]
-            return Proposal(follower, "", (follower,), size and (*size, math.nan, math.nan))
+            self._began_at = self._began_at or self._obstacle()
+            self._proposal, self._lately = Proposal(), []
+        elif follower := self._follower(state):
+            return follower
+        else:
+            self._began_at = ()
+            if self._frames != self._surroundings.frames:
+                self._frames, self._proposal = self._surroundings.frames, self._judge(state)
         if self._surroundings.blind(state.time):  # changes of pose must work with no cameras
             return Proposal(fitting=tuple(m.skills[0] for m in self._can.moves if not m.entry))
-        self._fitted |= dict.fromkeys(self._proposal.fitting, state.time)
-        fitting = [name for name, time in self._fitted.items() if state.time - time < TO_CONFIRM]
-        return self._proposal._replace(fitting=tuple(fitting))
+        self._lately.insert(0, (state.time, self._proposal))
+        fitting = dict.fromkeys(name for _, p in self._lately for name in p.fitting)
+        return self._proposal._replace(fitting=tuple(fitting), obstacle=self._obstacle())
 
-    def _follower(self, state: RobotState) -> str:
+    def _obstacle(self) -> tuple[float, ...]:
+        return next((p.obstacle for _, p in self._lately if p.obstacle), ())
+
+    def _follower(self, state: RobotState) -> Proposal | None:
         """What is chained to the one-shot skill that has just ended."""
-        chains = (move.skills for move in self._can.moves if state.skill in move.skills[:-1])
-        chain = next(chains, ()) if state.goal == "succeeded" else ()
-        return chain[chain.index(state.skill) + 1] if chain else ""
+        move = next((m for m in self._can.moves if state.skill in m.skills[:-1]), None)
+        if not move or state.goal != "succeeded":
+            return None
+        name, found = self._can.followers(move, self._began_at)[move.skills.index(state.skill)]
+        return Proposal(name, "", (name,), found)
 
     def _judge(self, state: RobotState) -> Proposal:
         can, choice = self._can, self._surroundings.choice
@@ -80,15 +90,22 @@ class Shadow:
         gait, profile = can.gaits.get(state.skill, gaits[0]), ahead.profile
         rows = profile.rows(0.0, IN_SIGHT)
         barred = [not free for free in ahead.fits[can.walk.name][rows]]
-        past = -math.inf
-        if gait.pose == UPRIGHT and any(barred):
+        stand, crossing = Task(0.0, [gait.name], -math.inf), None
+        if any(barred):
             past = float(profile.along[rows][barred.index(True)]) + can.walk.sweep.front
-        crossing = choose_crossing(ahead, can, Task(0.0, [gait.name], past), choice)
+            crossing = choose_crossing(ahead, can, stand._replace(past=past), choice)
+        crossing = crossing or choose_crossing(ahead, can, stand, choice)
         if not crossing or len(crossing.steps) < 2:
             return Proposal("", "", tuple(fitting), obstacle)
         step = crossing.steps[1]
-        far = "" if step.skill in fitting or not step.move else "there is no room for it here"
-        return Proposal(step.skill, _advice(step) if step.edge else far, tuple(fitting), obstacle)
+        advice = ""
+        if step.edge:
+            advice = _advice(step)
+        elif step.move and step.at > EARLY:
+            advice = f"go on {step.at:.2f} m first"
+        elif step.move and step.skill not in fitting:
+            advice = "there is no room for it here"
+        return Proposal(step.skill, advice, tuple(fitting), obstacle)
 
 
 def _advice(step: Step) -> str:
