@@ -1,4 +1,4 @@
-"""The bridge against one stand-in for its four peers."""
+"""The bridge against one stand-in for all its peers."""
 
 import json
 import time
@@ -18,7 +18,7 @@ from std_srvs.srv import SetBool, Trigger
 from lbf_common.errors import InputError
 from lbf_common.node import LATCHED, RELIABLE, LbfNode, to_nanoseconds
 from lbf_description.robot import JOINTS, load_robot
-from lbf_interfaces.msg import PlannerState, PolicyState, SkillScores
+from lbf_interfaces.msg import MapUpdate, PlannerState, PolicyState, SkillScores
 from lbf_sim import node
 from lbf_sim.lockstep import TO_FRAME, TO_TICK
 from lbf_sim.messages import IMAGES, TICK_NS
@@ -61,6 +61,7 @@ class Peers(LbfNode):
         depth.header, self.state.frame = left.header, left.header.stamp
         self.send("depth/image", depth)
         self.send("skill_scores", SkillScores(header=left.header))
+        self.send("map_update", MapUpdate(header=left.header))
         self.send("planner/state", self.state)
 
 
@@ -153,6 +154,7 @@ def test_true_depth_takes_the_place_of_the_images_and_the_report_says_so(start):
         seen.append(IMAGES.imgmsg_to_cv2(image))
         graph.peers.state.frame = image.header.stamp
         graph.peers.send("skill_scores", SkillScores(header=image.header))
+        graph.peers.send("map_update", MapUpdate(header=image.header))
         graph.peers.send("planner/state", graph.peers.state)
 
     graph.peers.create_subscription(Image, "depth/image", on_depth, RELIABLE)
@@ -162,7 +164,8 @@ def test_true_depth_takes_the_place_of_the_images_and_the_report_says_so(start):
 
 
 @pytest.mark.parametrize(
-    ("topic", "name"), [("joint_commands", "policy"), ("skill_scores", "classifier")]
+    ("topic", "name"),
+    [("joint_commands", "policy"), ("skill_scores", "classifier"), ("map_update", "mapper")],
 )
 def test_a_silent_node_stops_time_and_is_named(start, topic, name):
     graph = start(cameras="blind", patience=1.0)
