@@ -24,12 +24,12 @@ def test_an_interrupted_training_ends_in_the_same_working_file(tmp_path, monkeyp
         learning.learn(brightness(0, 384), SKILLS, recipe, 0, out.with_suffix(".pt"), out)
         return out
 
-    def interrupted(steps, title, **_):
+    def interrupted(title, steps):
         yield from steps[:4]
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(learning, "track", interrupted)
+        patch.setattr(learning, "tracked", interrupted)
         learn("resumed")
     assert (resumed := learn("resumed")).read_bytes() == learn("whole").read_bytes()
     assert np.trace(scoring.count(Classifier(resumed), brightness(1, 100), SKILLS)[0]) > 95
