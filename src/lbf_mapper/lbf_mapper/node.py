@@ -104,6 +104,7 @@ class MapperNode(LbfNode):
             if (then - captured) * (other_time - captured) < 0:
                 share = (captured - then) / (other_time - then)
                 viewpoint = between(viewpoint, viewpoint_of(other), share)
+        self._mapper.fallen |= state.tilt_error > UPSET
         # In a one-shot skill or a fall, the limbs may be anywhere in view.
         if state.status == state.RUNNING or not state.pose or state.tilt_error > UPSET:
             return self._mapper.skip(viewpoint)
