@@ -29,6 +29,7 @@ DOUBTFUL, UNLIKELY = (
 )  # through a barrier seen only from afar; and one that looked too high
 SQUEEZING = 15.0  # through a gap that looks a cell too narrow on each side
 SHORT_OF_GOAL = 5.0
+REJOINING = 10.0  # for each metre off its lane, so that it is back on that before it goes on
 SHUNNED_CELLS = 17  # across
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
@@ -140,12 +141,13 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
     if wish.lane:
         along, left = np.moveaxis(wish.lane.local(points), -1, 0)
         rows = ((along - along.min()) / (STRIDE * CELL)).astype(int)
-        on_line = (along > wish.lane.local(tight[0])[0] + least / 2) & (np.abs(left) < IN_LANE)
-        pace *= 1 + np.abs(left)
+        here, aside = wish.lane.local(tight[0])
+        on_line = (along > here + least / 2) & (np.abs(left) < IN_LANE)
+        pace *= 1 + np.abs(left) * (REJOINING if abs(aside) > 2 * IN_LANE else 1)
         for room, cost in ((clearance, np.inf), (pooled(survey.clearance), 3 * DOUBTFUL)):
             bars = np.bincount(rows.ravel(), (on_line & (room < CELL)).ravel())
             pace[(np.convolve(bars, [1, 1, 1], "same") > 0)[rows]] += cost
-        pace[np.abs(left) > LANE] = np.inf
+        pace[np.abs(left) > max(LANE, abs(aside) + IN_LANE)] = np.inf  # a fall may throw it farther
     pace[[0, -1]] = pace[:, [0, -1]] = np.inf  # so that no step wraps round
     return np.asarray(pace, float)
 
