@@ -70,7 +70,7 @@ def test_it_finds_its_goal_in_a_room_over_both_barriers(tmp_path):
 
 
 def test_a_fall_does_not_stop_it(tmp_path):
-    flags = ["--course", "chair", "--push", 0.6, "--seed", 3]
+    flags = ["--course", "chair", "--push", 0.6, "--seed", 21]  # it is pushed along its line
     ran = lbf("sim", "--json", "report.json", *flags, cwd=tmp_path)
     report = json.loads((tmp_path / "report.json").read_text())
     assert (ran.returncode, report["finished"], report["falls"]) == (0, True, 1)
