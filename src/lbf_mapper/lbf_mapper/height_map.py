@@ -69,10 +69,15 @@ class HeightMap:
         new[3] = np.where(better, np.minimum(new[3], nearest), new[3])
         layers[:, cells[better | changed]] = new[:, better | changed]
 
-    def tread(self, xy: Array, radius: float, time: float) -> None:
-        """The robot is here, so the ground under it is as good as seen."""
+    def tread(self, xy: Array, radius: float, time: float, in_gait: bool) -> None:
+        """The robot is here, so the ground under it is as good as seen.
+
+        A gait adds no ground that was never seen, or each step would vouch for the next.
+        """
         low, high = (cell_of(xy + side * radius) - self._corner for side in (-1, 1))
-        self._layers[-1, low[0] : high[0] + 1, low[1] : high[1] + 1] = time
+        ranges, seen = self._layers[3:, low[0] : high[0] + 1, low[1] : high[1] + 1]
+        put_here = not in_gait or np.isinf(seen[len(seen) // 2, seen.shape[1] // 2])
+        seen[np.isfinite(ranges) | np.isfinite(seen) | put_here] = time
 
     def doubt(self) -> None:
         """The robot may not be where it was in the map, so all must be looked at again."""

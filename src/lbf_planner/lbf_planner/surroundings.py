@@ -36,7 +36,7 @@ class Surroundings:
 
     def move(self, state: RobotState) -> None:
         self.map.follow(state.place.xy)
-        self.map.tread(state.place.xy, UNDERFOOT, state.time)
+        self.map.tread(state.place.xy, UNDERFOOT, state.time, state.skill in self._can.gaits)
 
     def forget_choice(self) -> None:
         self.choice = ""

@@ -31,7 +31,7 @@ DISC = np.array([p for p in product(np.linspace(-1, 1, 21), repeat=2) if math.hy
 
 
 class Box(NamedTuple):
-    """Its top is the floor there: negative for a pit. Or it is a slab overhead."""
+    """Its top is the floor there: negative for a pit, NaN if unseen. Or it is a slab overhead."""
 
     x: tuple[float, float]
     y: tuple[float, float]
@@ -143,7 +143,8 @@ class World:
         seen = (ranges < SIGHT) & (ahead > ranges * math.cos(HALF_VIEW)) | (ranges < UNDERFOOT)
         floor, ceiling = self.heights((cells[seen] + 0.5) * CELL, CELL / 2)
         face = 1 + np.abs(floor) / CELL
-        return Update(Columns(*cells[seen].T, floor, ceiling, face, ranges[seen]), self.ground)
+        columns = *cells[seen].T, floor, ceiling, face, ranges[seen]
+        return Update(Columns(*(values[np.isfinite(floor)] for values in columns)), self.ground)
 
     def _obey(self, decision):
         robot = self.robot
@@ -190,6 +191,7 @@ class World:
         points = DISC * radii + [(sweep.front + sweep.back) / 2, 0.0]
         floor, ceiling = self.heights(self.place.xy + turn(points, self.place.heading))
         where = f"{name} at {self.place}, after {self.started},"
+        assert np.isfinite(floor).all(), f"{where} is on floor that was never seen"
         hands = (np.abs(points[:, 1]) > FOOTFALL) & (self.robot.pose == "standing")
         lowest = np.where(hands, sweep.height / 3, edge)  # they hang clear of low things
         assert (floor <= self.ground + lowest).all(), f"{where} hits a box"

@@ -1,5 +1,6 @@
 """Whole journeys through `Autonomy`. Obstacles take their sizes from the skills' own data."""
 
+import math
 from statistics import mean
 
 import pytest
@@ -107,6 +108,12 @@ def test_a_wall_and_a_drop_each_end_with_their_reason(z, reason):
     world = World(Box((NEAR, 1.6), WIDE, z), *CORRIDOR, goal=GOAL)
     assert reason in world.halt()
     assert world.started == ["walk"]
+
+
+@pytest.mark.parametrize(("goal", "reason"), [(None, "no floor"), (GOAL, "no way")])
+def test_it_stops_short_of_floor_that_it_cannot_see(goal, reason):
+    world = World(Box((NEAR, 1.6), WIDE, math.nan), *CORRIDOR, goal=goal)
+    assert reason in world.until(lambda: world.halted, seconds=150).halted
 
 
 def test_it_avoids_a_box_that_is_put_in_its_way():
