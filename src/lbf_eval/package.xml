@@ -22,6 +22,7 @@
   <exec_depend>lbf_viewer</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
