@@ -32,6 +32,7 @@ SHORT_OF_GOAL = 5.0
 REJOINING = 10.0  # for each metre off its lane, so that it is back on that before it goes on
 SHUNNED_CELLS = 17  # across
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
+ASTRAY = 0.35  # m from a heading, within which what can be crossed is not walked past
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
 
 
@@ -142,7 +143,9 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
         along, left = np.moveaxis(wish.lane.local(points), -1, 0)
         rows = ((along - along.min()) / (STRIDE * CELL)).astype(int)
         here, aside = wish.lane.local(tight[0])
-        on_line = (along > here + least / 2) & (np.abs(left) < IN_LANE)
+        # A course's obstacles are not quite in line. Of a wall beside the way, only its face shows.
+        apart = pooled(distance_to(survey.lethal)) > FOOTFALL
+        on_line = (along > here + least / 2) & (np.abs(left) < np.where(apart, ASTRAY, IN_LANE))
         pace *= 1 + np.abs(left) * (REJOINING if abs(aside) > 2 * IN_LANE else 1)
         for room, cost in ((clearance, np.inf), (pooled(survey.clearance), 3 * DOUBTFUL)):
             bars = np.bincount(rows.ravel(), (on_line & (room < CELL)).ravel())
