@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry as OdometryMessage
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import String
 
@@ -81,7 +82,9 @@ class PolicyNode(LbfNode):
         )
         self._forecasts = self.create_publisher(JointForecast, "joint_forecast", RELIABLE)
         self.subscribe_paired({"joint_states": JointState, "imu/data": Imu}, self._on_readings)
-        self.create_subscription(PlannerState, "planner/state", self._on_plan, LATCHED)
+        # `Sightings` must hear the answer to a tick, though the answer to a frame follows at once.
+        plans = QoSProfile(depth=RELIABLE.depth, durability=LATCHED.durability)
+        self.create_subscription(PlannerState, "planner/state", self._on_plan, plans)
         self.create_subscription(CameraMotion, "depth/motion", self._on_motion, RELIABLE)
         self.create_subscription(String, "driver/mode", self._on_mode, LATCHED)
         self.create_subscription(Twist, "cmd_vel", self._on_cmd_vel, RELIABLE)
