@@ -19,7 +19,7 @@ class Forecaster(Controller):
 
     def __init__(self, spec: PolicySpec, lower: Array, upper: Array) -> None:
         super().__init__(spec, lower, upper)
-        self._cycle = np.zeros((self.length, len(self._residual)))  # the action at each frame
+        self._cycle = np.zeros((self.length, len(self.residual)))  # the action at each frame
         self._planted = np.flatnonzero(np.abs(self._joints - self._joints[0]).max(axis=1) < PLANTED)
         self._acted = 0  # the frame of the latest targets
 
@@ -54,7 +54,7 @@ class Forecaster(Controller):
         frames = self._frames(ticks)
         actions = self.action + self.stepping[0] * (self._cycle[frames] - self.action)
         rows = self._at_speed(self._commands, frames)
-        rows[:, self._residual] += self.spec.action_scale * actions
+        rows[:, self.residual] += self.spec.action_scale * actions
         if self.spec.speeds:
             rows[:, NECK] = self.targets[:, NECK]
         rows += (self.targets - rows[0]) * BLEND ** np.arange(ticks + 1)[:, None]

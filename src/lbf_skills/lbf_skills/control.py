@@ -15,6 +15,7 @@ from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_common.files import Section
 from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK
+from lbf_skills.memory import Memory
 from lbf_skills.observations import actor_term, default_terms
 from lbf_skills.sensed import Sensed, wrap, yaw_between
 from lbf_skills.sizing import Sizing, blend
@@ -105,7 +106,7 @@ class Controller:
         self._attitudes = Rotation.from_quat(reference.quaternions, scalar_first=True).as_matrix()
         self.length = len(self._commands)
         self.phase_bumps = _phase_bumps(self.length, spec.phase_bumps, periodic=bool(spec.speeds))
-        self._residual = np.array([JOINTS.index(name) for name in spec.residual_joints], int)
+        self.residual = np.array([JOINTS.index(name) for name in spec.residual_joints], int)
         self._terms = [actor_term[name] for name, _ in spec.observation]
         self._max_step = np.full(len(JOINTS), MAX_JOINT_STEP)
         self._max_step[NECK] = MAX_NECK_STEP
@@ -114,8 +115,10 @@ class Controller:
         self.heading = np.zeros(size)  # rad from the IMU's frame to the motion's
         self.velocity = np.zeros((size, 3))  # the command, after limits on size and change
         self.stepping: Array = np.zeros(size)  # 0 standing still, 1 in full gait
-        self.action = np.zeros((size, len(self._residual)))  # low-passed
+        self.action = np.zeros((size, len(self.residual)))  # low-passed
         self.targets: Array = np.zeros((size, len(JOINTS)))
+        self.target_steps: Array = np.zeros_like(self.targets)  # rad, in the last tick
+        self.memory = Memory(size)
         self._blend = np.zeros_like(self.targets)
         self._gaze = np.zeros((size, 2))
         self.obstacle = np.zeros((size, 4))  # as measured, less as drawn
@@ -138,7 +141,8 @@ class Controller:
         `obstacle` is a `Measurement`, or one for each of `ids`.
         """
         self.frame[ids], self.targets[ids] = frame, targets
-        self.velocity[ids] = self.stepping[ids] = self.action[ids] = 0.0
+        self.velocity[ids] = self.stepping[ids] = self.action[ids] = self.target_steps[ids] = 0.0
+        self.memory.rows[ids] = 0.0
         self._blend[ids] = targets - self._commands[frame]
         if sizing := self.spec.sizing:
             measured = sizing.bounded(obstacle)
@@ -148,10 +152,12 @@ class Controller:
         self._blend[ids, NECK] = 0.0  # the neck has its speed limit instead
         self.heading[ids] = yaw_between(attitude, self._attitudes[frame])
 
-    def resume(self, ids: Array, velocity: Array, stepping: Array, action: Array) -> None:
+    def resume(
+        self, ids: Array, velocity: Array, stepping: Array, action: Array, memory: Array
+    ) -> None:
         """After `start`: the gait was already under way, as in training's retries."""
         self.velocity[ids], self.stepping[ids], self.action[ids] = velocity, stepping, action
-        self._blend[ids] = 0.0
+        self.memory.rows[ids], self._blend[ids] = memory, 0.0
 
     def observe(self, sensed: Sensed, velocity: Array, gaze: Array) -> Array:
         """The network's input. A one-shot skill ignores `velocity` and `gaze`."""
@@ -168,14 +174,15 @@ class Controller:
         self.action += spec.action_filter * (limited - self.action)
         self._blend *= BLEND
         wanted = self._at_speed(self._commands, self.frame) + self._blend
-        wanted[:, self._residual] += spec.action_scale * self.action
+        wanted[:, self.residual] += spec.action_scale * self.action
         if spec.speeds:
             wanted[:, NECK] = self._gaze
             self.frame = (self.frame + 1) % self.length
         else:
             self.frame = np.minimum(self.frame + 1, self.length - 1)
         step = _clip(wanted, self._lower, self._upper) - self.targets
-        self.targets = self.targets + _clip(step, -self._max_step, self._max_step)
+        self.target_steps = _clip(step, -self._max_step, self._max_step)
+        self.targets = self.targets + self.target_steps
         return self.targets
 
     @property

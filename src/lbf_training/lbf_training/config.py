@@ -3,6 +3,7 @@
 A term is given by name with its parameters. Checking a config fills in their defaults.
 """
 
+import math
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -18,6 +19,7 @@ from pydantic import (
 
 from lbf_common.errors import InputError
 from lbf_common.files import Section, validate
+from lbf_description.robot import TICK
 from lbf_sim.conditions import Conditions
 from lbf_sim.physics import Spread
 from lbf_skills.registry import Registry
@@ -67,6 +69,12 @@ def _list_of(registry: Registry) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _divides_tick(step: float) -> float:
+    if not math.isclose(TICK / step, round(TICK / step)):
+        raise ValueError(f"a tick of {TICK} s must be a whole number of steps")
+    return step
+
+
 def _rewards(given: dict[str, Parameters]) -> dict[str, Parameters]:
     rewards = {}
     for name, entry in given.items():
@@ -107,13 +115,18 @@ class Randomisation(Section):
     push_every_ticks: PositiveInt = 120
     heading_offset: NonNegativeFloat = 0.07  # rad either way that a one-shot skill must correct
     measurement: MeasurementErrors = MeasurementErrors()
-    conditions: str = ""  # as `--conditions` takes them; each robot draws its own
+    # As `--conditions` takes them; each robot draws its own. The robots take a list's in turn.
+    conditions: str | Annotated[list[str], Field(min_length=1)] = ""
     conditions_share: Share = 1.0  # of the robots; the others have none
+
+    def each_conditions(self) -> list[Conditions]:
+        given = self.conditions
+        return [Conditions.parse(text) for text in ([given] if isinstance(given, str) else given)]
 
     @model_validator(mode="after")
     def _usable(self) -> "Randomisation":
         try:
-            Conditions.parse(self.conditions)
+            self.each_conditions()
         except InputError as error:
             raise ValueError(str(error)) from error
         if self.conditions and not self.enabled:
@@ -145,6 +158,9 @@ class Ppo(Section):
     mirror: bool = False  # a gait learns half its cycle, and mirrors that for the other half
     ignored: list[JointGroup] = []  # whose readings the actor gives no weight
     optimizer: Literal["adam", "soap"] = "adam"
+    last_kl: PositiveFloat = (
+        0.003  # to which `desired_kl` falls, or noise would undo the last gains
+    )
     # The rest go to rsl-rl, under its names.
     learning_rate: PositiveFloat = 1e-3
     schedule: Annotated[str, Field(pattern="^(adaptive|fixed)$")] = "adaptive"
@@ -187,7 +203,10 @@ class RolloutConfig(Section):
 
 class TaskConfig(RolloutConfig):
     steps: PositiveInt
-    polish: Share  # of the steps, the last, that run on the bridge's physics
+    polish: Share  # of the steps, the last, that run with the bridge's servo law
+    polish_step: Annotated[float, Field(ge=0.001, le=0.005), AfterValidator(_divides_tick)] = (
+        0.005  # s
+    )
     actions: Actions
     observations: Observations
     tracking: Annotated[Parameters, _one_of(terms.tracking_term)]

@@ -30,6 +30,7 @@ OURS = {
     "hidden",
     "first_noise",
     "last_noise",
+    "last_kl",
     "warm_start",
     "critic_warm_up",
     "mirror",
@@ -46,6 +47,7 @@ class Learner:
         self.device = learning_device()
         self._spec, privileged = environment.controller.spec, environment.privileged_layout()
         self._half: HalfCycle | None = None
+        self._added = 0  # inputs that a warm start's file did not have
         if config.mirror and can_mirror(self._spec, privileged):
             self._half = HalfCycle(self._spec, torch.nn.Identity()).to(self.device)
             self._privileged = Mirror(self._spec, privileged).to(self.device)
@@ -99,7 +101,8 @@ class Learner:
         layers = {name.partition("mlp.")[2]: v for name, v in stored.items() if "mlp." in name}
         normaliser = self.actor.obs_normalizer
         try:
-            added = (0, normaliser._mean.shape[1] - layers["0.weight"].shape[1])
+            self._added = normaliser._mean.shape[1] - layers["0.weight"].shape[1]
+            added = (0, self._added)
             self.actor.mlp.load_state_dict(layers | {"0.weight": pad(layers["0.weight"], added)})
             normaliser._mean.copy_(pad(operands["Sub"], added))
             normaliser._std.copy_(pad(operands["Div"] - normaliser.eps, added, value=1.0))
@@ -111,11 +114,15 @@ class Learner:
 
     def iterate(self, progress: float, critic_only: bool = False) -> dict[str, float]:
         """Collect one batch and learn from it. `progress` runs from 0 to 1 over the whole run."""
-        first, last = self._config.first_noise, self._config.last_noise
-        self.actor.distribution.std_param.fill_(first + progress * (last - first))
+        config = self._config
+        noise = np.interp(progress, (0, 1), (config.first_noise, config.last_noise))
+        self.actor.distribution.std_param.fill_(noise)
+        self.ppo.desired_kl = np.interp(progress, (0, 1), (config.desired_kl, config.last_kl))
         with torch.no_grad():
             log = self._collect()
             self.ppo.compute_returns(self._observation)
+        if critic_only and self._added:
+            self._scale_added_inputs()
         self.actor.mlp.requires_grad_(not critic_only)
         self.ppo.schedule = "fixed" if critic_only else self._config.schedule
         torch.set_num_threads(self._cores)
@@ -131,6 +138,13 @@ class Learner:
         """What `policy` would answer."""
         with torch.no_grad():
             return np.asarray(self._policy(self._tensor(observation)).cpu())
+
+    def _scale_added_inputs(self) -> None:
+        """The normaliser counts as settled, so it would never learn their sizes by itself."""
+        normaliser, added = self.actor.obs_normalizer, slice(-self._added, None)
+        variance, mean = torch.var_mean(self.ppo.storage.observations["actor"][..., added], (0, 1))
+        normaliser._mean[:, added], normaliser._var[:, added] = mean, variance
+        normaliser._std[:, added] = variance.sqrt()
 
     def _ignore_joints(self) -> None:
         """The readings of joints that hold still are noise, which the normaliser makes as loud as

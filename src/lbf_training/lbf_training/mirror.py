@@ -31,15 +31,19 @@ def _limbs(rows: Array) -> Array:
 IMAGES: dict[str, Image] = {
     "phase": lambda rows: np.roll(rows, rows.shape[1] // 2, axis=1),
     "velocity_command": _signs(1, -1, -1, 1),
-    "body_rate": _signs(-1, 1, -1),
+    **dict.fromkeys(("body_rate", "body_rate_trend", "mean_body_rate"), _signs(-1, 1, -1)),
     "speed_error": _signs(1, -1, -1),
     "sole_places": lambda rows: _limbs(rows) * np.repeat([1, -1], len(LIMBS)),
     "contact_forces": lambda rows: np.hstack([rows[:, :2], _limbs(rows[:, 2:])]),
     **dict.fromkeys(("joint_offsets", "joint_speeds"), mirror_joints),
-    **dict.fromkeys(("gravity", "base_velocity", "push", "centre_error"), _signs(1, -1, 1)),
+    **dict.fromkeys(
+        ("gravity", "mean_gravity", "base_velocity", "push", "centre_error"), _signs(1, -1, 1)
+    ),
     **dict.fromkeys(("sole_heights", "sole_clearances", "ground_near_soles"), _limbs),
-    **dict.fromkeys(("height_error", "ground_profile", "conditions"), np.asarray),
+    **dict.fromkeys(("height_error", "ground_profile", "conditions", "command_delay"), np.asarray),
 }
+# Terms with a value for each joint that the network corrects.
+PER_ACTION = ("last_action", "action_trend", "mean_joint_offsets", "mean_joint_strain")
 
 
 def can_mirror(spec: PolicySpec, privileged: Sequence[tuple[str, int]]) -> bool:
@@ -47,7 +51,7 @@ def can_mirror(spec: PolicySpec, privileged: Sequence[tuple[str, int]]) -> bool:
     joints, names = np.array(spec.reference.joints), dict([*spec.observation, *privileged])
     later = np.roll(joints, len(joints) // 2, axis=0)
     alike = len(joints) % 2 == 0 and np.abs(mirror_joints(joints) - later).max() < SYMMETRIC
-    known = names.keys() <= {*IMAGES, "last_action"}
+    known = names.keys() <= {*IMAGES, *PER_ACTION}
     return bool(spec.speeds and alike and known and "phase" in names)
 
 
@@ -60,7 +64,9 @@ class Mirror(torch.nn.Module):
     def __init__(self, spec: PolicySpec, layout: Sequence[tuple[str, int]]) -> None:
         super().__init__()
         chosen = np.eye(len(JOINTS))[[JOINTS.index(name) for name in spec.residual_joints]]
-        images = IMAGES | {"last_action": lambda rows: mirror_joints(rows @ chosen) @ chosen.T}
+        images = IMAGES | dict.fromkeys(
+            PER_ACTION, lambda rows: mirror_joints(rows @ chosen) @ chosen.T
+        )
         matrix = torch.block_diag(*(torch.tensor(images[n](np.eye(w))) for n, w in layout))
         self.register_buffer("order", matrix.abs().argmax(dim=0))
         self.register_buffer("signs", matrix.sum(dim=0).float())

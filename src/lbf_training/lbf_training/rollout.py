@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_description.robot import JOINTS, TICK, VARIANTS, load_robot
 from lbf_motion.staging import measure
-from lbf_sim.conditions import USUAL, Conditions
+from lbf_sim.conditions import USUAL
 from lbf_sim.fleet import FastFleet, FineFleet, Fleet, Member
-from lbf_sim.physics import Variation
+from lbf_sim.physics import FINE_STEP, Variation
 from lbf_sim.sensors import Sensors
 from lbf_sim.terrain import Ground
 from lbf_skills.control import Controller, PolicySpec
@@ -35,9 +35,10 @@ def random_fleet(
     fine: bool,
     threads: int = 1,
     config: RolloutConfig | None = None,
+    step: float = FINE_STEP,
 ) -> Fleet:
     members = random_members(skill, size, rng, fine, config or plain_config(skill))
-    return FineFleet(members, threads=threads) if fine else FastFleet(members, threads)
+    return FineFleet(members, None, threads, step) if fine else FastFleet(members, threads)
 
 
 def random_members(
@@ -45,10 +46,11 @@ def random_members(
 ) -> list[Member]:
     """Both variants in turn, each robot with its own variation and obstacle."""
     randomisation, terrain = config.randomisation, terrain_term.chosen(config.terrain)
-    members, conditions = [], Conditions.parse(randomisation.conditions)
+    members, conditions = [], randomisation.each_conditions()
     for i in range(size):
         afflicted = i < randomisation.conditions_share * size
-        variation = Variation.draw(rng, conditions if afflicted else USUAL, randomisation.robot)
+        own = conditions[i // len(VARIANTS) % len(conditions)]
+        variation = Variation.draw(rng, own if afflicted else USUAL, randomisation.robot)
         if not (fine or randomisation.enabled):
             members.append(Member(load_robot(), terrain(skill, None)))
             continue

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_description.robot import JOINTS, load_robot
 from lbf_sim.fleet import Fleet
+from lbf_sim.physics import FINE_STEP
 from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED, PolicySpec
 from lbf_skills.policy_file import Policy
@@ -63,12 +64,13 @@ def set_up(
     threads: int = 1,
     config: RolloutConfig | None = None,
     left: Handovers | None = None,
+    step: float = FINE_STEP,
 ) -> SetUp:
     """Random robots beside the skill's obstacle, in states that the skills before it leave."""
     skill = catalogue[name]
     config = config or trial_config(skill)
     starts = (left or handovers(catalogue, name, spec, size, rng)).states
-    fleet = random_fleet(skill, size, rng, fine, threads, config)
+    fleet = random_fleet(skill, size, rng, fine, threads, config, step)
     rollout = Rollout(skill, spec, fleet, rng, config)
     return SetUp(rollout, starts or _settled(fleet, first_frame(spec, size, rng)))
 

@@ -42,10 +42,21 @@ class Task:
         threads: int = 1,
         left: Handovers | None = None,
     ) -> Environment:
-        """`fine` is the bridge's physics. `left` saves running the skills before this one again."""
+        """`fine` is the whole servo law. `left` saves running the skills before this one again."""
         catalogue, name, spec = self.catalogue, self.name, self.spec
         left = left or handovers(catalogue, name, spec, size, rng)
-        rollout, starts = set_up(catalogue, name, spec, size, rng, fine, threads, self.config, left)
+        rollout, starts = set_up(
+            catalogue,
+            name,
+            spec,
+            size,
+            rng,
+            fine,
+            threads,
+            self.config,
+            left,
+            self.config.polish_step,
+        )
         # A third begin in the motion's own first pose.
         starts = States.join([starts, first_frame(spec, len(starts.qpos) // 2, rng)])
         return Environment(self.config, self.motion, rollout, starts, rng)

@@ -37,6 +37,7 @@ class Retries(FixedLength):
         super().__init__(motion, rollout, rng, ticks=ticks)
         self._rollout, self._retry, self._retry_ticks = rollout, retry, retry_ticks
         self._rewind, self._spacing, self._clock = rewind, spacing_ticks, 0
+        rollout.observe()  # which gives the controller's memory its size
         self._moments = [np.array([now] * (rewind[1] + 1)) for now in self._now()]  # newest first
         self._chosen = [now.copy() for now in self._now()]
         self._retrying = np.zeros(rollout.size, bool)
@@ -66,4 +67,5 @@ class Retries(FixedLength):
 
     def _now(self) -> list[Array]:
         gait = self._rollout.controller
-        return [*self._rollout.present(), gait.frame, gait.velocity, gait.stepping, gait.action]
+        under_way = gait.velocity, gait.stepping, gait.action, gait.memory.rows
+        return [*self._rollout.present(), gait.frame, *under_way]
