@@ -17,6 +17,7 @@ POINT_ERROR = 0.25  # px
 ROUNDS = (40, 16, 6, 3, 2, 2)  # times that, beyond which a point counts for little
 THUMBNAIL = (64, 48)  # px
 MIN_PEAK = 0.2  # of the phase correlation between thumbnails
+STEADY = 0.6  # share of the last frame's travel that the next is expected to repeat
 OWN_SHARE = 0.2  # of a frame's difference from the one before, which is believed
 NEARNESS_ERROR = 0.04  # 1/m, of one point
 STRAIN = np.array([0.05, 0.04])  # what to expect of that difference: in scale, and in offset (1/m)
@@ -46,27 +47,48 @@ class VisualOdometry:
     def __init__(self, camera: Calibration) -> None:
         self._camera = camera
         self._last = Depth(np.empty(0))
+        self._moved: Array = np.zeros(3)  # m between the last two frames that were followed
 
-    def update(self, depth: Depth) -> tuple[Depth, Motion | None]:
-        """Returns the depth, rescaled; and the left optical frame's motion since the last call."""
+    def update(self, depth: Depth, turn: Array | None = None) -> tuple[Depth, Motion | None]:
+        """Returns the depth, rescaled; and the left optical frame's motion since the last call.
+
+        `turn` is that motion's rotation by the gyro, with which far quicker turns are followed.
+        """
         last, self._last = self._last, depth
         if not last.view or not depth.view:
             return depth, None
         (first, points), second = last.view, depth.view.image
         nearness = 1 / _at(last.image, points)
         points, nearness = points[np.isfinite(nearness)], nearness[np.isfinite(nearness)]
-        found = follow(first, second, points, points + _shift(first, second))
+        if turn is None or not len(points):
+            turn, found = np.eye(3), follow(first, second, points, points + _shift(first, second))
+        else:
+            turn = self._camera.rotation @ turn.T @ self._camera.rotation.T
+            found = self._follow_turned(first, second, points, nearness, turn)
         good = np.isfinite(found[:, 0])
         focal, centre = self._camera.matrix[0, 0], self._camera.matrix[:2, 2]
         before, after = (points[good] - centre) / focal, (found[good] - centre) / focal
-        if not (solved := _solve(before, nearness[good], after, POINT_ERROR / focal)):
+        if not (solved := _solve(before, nearness[good], after, POINT_ERROR / focal, turn)):
             return depth, None
         motion, nearness, agree = solved
+        self._moved = motion.position @ motion.rotation
         measured = 1 / _at(depth.image, found[good])
         if (usable := agree & np.isfinite(measured)).sum() >= MIN_POINTS:
             scale, offset = (1 - OWN_SHARE) * _strain(nearness[usable], measured[usable])
             self._last = depth._replace(image=_restored(depth.image, scale, offset))
         return self._last, motion.in_axes(self._camera.rotation)
+
+    def _follow_turned(
+        self, first: Array, second: Array, points: Array, nearness: Array, turn: Array
+    ) -> Array:
+        """The earlier image is turned to face as the later does, so that patches are alike."""
+        matrix = self._camera.matrix
+        homography = matrix @ turn @ np.linalg.inv(matrix)
+        turned = cv2.warpPerspective(first, homography, first.shape[::-1], borderValue=128)
+        rays = np.c_[points, np.ones(len(points))] @ homography.T
+        moved = rays - STEADY * nearness[:, None] * (matrix @ self._moved)
+        start, guess = (r[:, :2] / np.maximum(r[:, 2:], 0.1) for r in (rays, moved))
+        return follow(turned, second, start.astype(np.float32), guess.astype(np.float32))
 
 
 def _at(depth: Array, points: Array) -> Array:
@@ -103,16 +125,17 @@ def _shift(first: Array, second: Array) -> Array:
 
 
 def _solve(
-    before: Array, nearness: Array, after: Array, error: float
+    before: Array, nearness: Array, after: Array, error: float, turn: Array
 ) -> tuple[Motion, Array, Array] | None:
     """Gauss-Newton on where the points appear. With inverse depths, far points serve too.
 
-    With the motion come the points' new inverse depths, and which of them agree with it.
+    `turn` is a guess at the rotation from the earlier frame to the later. With the motion come the
+    points' new inverse depths, and which of them agree with it.
     """
     if len(before) < MIN_POINTS:
         return None
     rays = np.c_[before, np.ones(len(before))]
-    turn, shift = np.eye(3), np.zeros(3)  # from the earlier frame to the later
+    shift = np.zeros(3)
     terms = np.zeros((len(rays), 2, 6))
     for index, reach in enumerate(ROUNDS):
         moved = rays @ turn.T + nearness[:, None] * shift

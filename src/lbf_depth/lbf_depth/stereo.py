@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from lbf_common.arrays import Array
-from lbf_depth.alignment import misalignment
+from lbf_depth.alignment import Aligner
 from lbf_depth.backends import Backend, OpenCvBackend
 from lbf_depth.calibration import Calibration
 from lbf_depth.features import View, view_of
@@ -41,9 +41,11 @@ class Stereo:
         self._rectify = Rectifier(left, right, backend.size)
         self._order_known = False
         self.camera = self._rectify.camera
+        self.aligner = Aligner(self.camera.matrix, self._rectify.baseline)
         self.scale = float(self.camera.matrix[0, 0] * self._rectify.baseline)  # depth * disparity
 
-    def depth(self, left: Array, right: Array) -> Depth:
+    def depth(self, left: Array, right: Array, sway: Array | None = None) -> Depth:
+        """`sway` is how the cameras were moving, as `Sway.at` gives it."""
         size = self.camera.size
         for side, image, eye in zip(("left", "right"), (left, right), self.eyes, strict=True):
             if image.shape[1::-1] != eye.size:
@@ -55,7 +57,7 @@ class Stereo:
             if share < max(MIN_SHARE, BLIND * max(textured)):
                 return no_depth(size, f"the {side} image is dark or featureless")
         view = view_of(pair[0])
-        skew = misalignment(view, pair[1], self.camera.matrix)
+        skew = self.aligner(view, pair[1], sway)
         disparity = skew.true_disparity(self._backend.disparity(pair[0], skew.corrected(pair[1])))
         matched = _matched(disparity)
         if self._swapped(left, right):

@@ -4,12 +4,14 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from lbf_depth.backends import SIZE, OpenCvBackend
 from lbf_depth.motion import VisualOdometry
 from lbf_depth.planes import pixel_rays
 from lbf_depth.stereo import Stereo
-from lbf_description.robot import load_robot
+from lbf_depth.sway import Reading, Sway
+from lbf_description.robot import TICK, load_robot
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.conditions import Conditions
 from lbf_sim.depth_accuracy import compare, swaying
@@ -76,6 +78,34 @@ def test_a_head_that_turns_between_the_eyes_captures_does_little_harm(joint):
         depth, truth = rig.depth(STANDING, before), rig.truth(STANDING, before)
         score = compare(depth.image, truth, rig.stereo.camera.matrix)
     assert score.valid > 0.85 and score.error < 0.03 and score.gross < 0.01
+
+
+def swinging(sway, time):
+    """qpos and that of a tick before, of a swaying robot that looks about. `sway` hears it."""
+    now, before = swaying(STANDING, np.arange(6), time)
+    now[7], before[7] = (0.9 * np.sin(3 * moment) for moment in (time, time - TICK))
+    first, last = Rotation.from_quat([before[3:7], now[3:7]], scalar_first=True)
+    rates = (first.inv() * last).as_rotvec() / TICK, (now - before)[7:9] / TICK
+    sway.hear(Reading(time, rates[0], now[7:9], rates[1]))
+    return now, before
+
+
+@pytest.mark.parametrize("skew", [0.0, 0.016])
+def test_the_gyro_tells_how_far_apart_the_eyes_are_and_keeps_odometry_through_quick_turns(skew):
+    sway, period = Sway(), 15  # ticks
+    with rig_for(f"camera_skew={skew},surfaces=wood") as rig:
+        odometry, errors, followed = VisualOdometry(rig.stereo.camera), [], 0
+        for tick in range(1, 8 * period + 1):
+            now, before = swinging(sway, time := tick * TICK)
+            if tick % period == 0:
+                depth = rig.stereo.depth(*rig.cameras.capture(now, before), sway.at(time))
+                depth, motion = odometry.update(depth, sway.turn(time - period * TICK, time))
+                errors.append(
+                    compare(depth.image, rig.truth(now, before), rig.stereo.camera.matrix)
+                )
+                followed += bool(motion)
+    assert abs(rig.stereo.aligner.skew[0]) == pytest.approx(skew, abs=0.002)
+    assert max(score.error for score in errors[2:]) < 0.05 and followed >= 6
 
 
 def test_plain_tiles_are_a_floor_with_nothing_on_it():
