@@ -51,9 +51,11 @@ class Cloud:
     sights: Array  # (3, n): from the eye to each point. Numpy is slower along rows of three
     z: Array  # (n,) their depths
 
-    def turned(self, rotation: Array) -> "Cloud":
-        sights = rotation.astype(np.float32) @ self.sights
-        return Cloud(self.depth, self.matrix, self.eye, rotation @ self.rotation, sights, self.z)
+    def corrected(self, rotation: Array, scale: float) -> "Cloud":
+        """Turned and scaled about the eye."""
+        sights = (scale * rotation).astype(np.float32) @ self.sights
+        turned = rotation @ self.rotation
+        return Cloud(scale * self.depth, self.matrix, self.eye, turned, sights, scale * self.z)
 
     def look(self, sights: Array) -> tuple[Array, Array, Array]:
         """For (3, n) offsets from the eye: which are in view, their depths, and those measured."""

@@ -9,7 +9,7 @@ from lbf_common.errors import InputError
 from lbf_depth.calibration import Calibration
 from lbf_mapper.cloud import Viewpoint, to_cloud
 from lbf_mapper.height_map import Columns, HeightMap
-from lbf_mapper.levelling import Leveller
+from lbf_mapper.levelling import MOST_TILT, Leveller
 from lbf_mapper.scale import ScaleCheck
 from lbf_mapper.voxels import Voxels
 
@@ -35,7 +35,7 @@ class Mapper:
     def see(self, depth: Array, camera: Calibration, viewpoint: Viewpoint, time: float) -> Update:
         attitude = viewpoint.attitude @ self._leveller.mounting.as_matrix()
         cloud = to_cloud(depth, camera, viewpoint._replace(attitude=attitude))
-        plane = cloud.flat_ground(self._leveller.max_tilt)
+        plane = cloud.flat_ground(MOST_TILT)
         if doubt := self._scale.doubt(camera, viewpoint, cloud, plane):
             raise InputError(doubt)
         self.map.follow(viewpoint.position[:2])

@@ -16,6 +16,7 @@ DEEPEST, HIGHEST = 0.4, 0.8  # m under and over the robot's ground
 GAIN, MAX_GAIN = 0.2, 0.3  # weight of a frame from 1 m, which falls with the square; and at most
 SOLID, FORGOTTEN = 0.12, 0.03  # of the running mean
 WISP, FADING = 0.4, 0.93  # a mean, and its share that is left after each frame that cannot check it
+CONFIRMED = 3  # frames that must show a ceiling, since before a plain wall no ray clears a mismatch
 SLANT = 1.6, 3.5  # times its frontal area that a pixel is taken to cover, at least and at most
 BEHIND = 0.05  # m behind a surface, within which earlier frames' errors are wiped out
 GAP = 0.19  # m between two solids, under which they count as one: no gait fits in less
@@ -28,11 +29,12 @@ XY_ZERO, Z_ZERO = 1 << XY_BITS - 1, 1 << Z_BITS - 1
 class Voxels:
     def __init__(self) -> None:
         self._keys, self._means = np.empty(0, np.int64), np.empty(0, np.float32)
+        self._counts = np.empty(0, int)  # of the frames that showed something in each
 
     def fuse(self, cloud: Cloud, ground: float) -> Columns:
         """Take in a frame. Returns the columns that it showed something of."""
         hits, areas = _hits(cloud, ground)
-        keys, means = _merged(self._keys, self._means, hits)
+        keys, means, counts = _merged(self._keys, hits, self._means, self._counts)
         shown = np.zeros_like(means)
         shown[np.searchsorted(keys, hits)] = areas
 
@@ -46,6 +48,7 @@ class Voxels:
         along_floor = sights[0] ** 2 + sights[1] ** 2
         observed &= along_floor < RANGE**2
         was_solid = means > SOLID
+        counts += shown > 0
         gain = np.minimum(GAIN / (along_floor + sights[2] ** 2 + 1e-6), MAX_GAIN)
         means += observed * gain * (shown - means)
         # Stereo leaves wisps behind a thing's outline, where no later ray may ever reach.
@@ -61,13 +64,13 @@ class Voxels:
         rows = (np.cumsum(touched) - 1)[numbers[wanted]]
         thin = THIN[0] + THIN[1] * along_floor[first]
         floor, ceiling, face = _heights(
-            rows, _indices(keys[wanted])[2], means[wanted], thin, ground
+            rows, _indices(keys[wanted])[2], means[wanted], counts[wanted], thin, ground
         )
         x, y, _ = _indices(keys[first])
         found = Columns(x, y, floor, ceiling, face, np.sqrt(along_floor[first]))
 
         kept = (along_floor < KEPT**2) & ((means > FORGOTTEN) | (shown > 0))
-        self._keys, self._means = keys[kept], means[kept]
+        self._keys, self._means, self._counts = keys[kept], means[kept], counts[kept]
         return found
 
 
@@ -98,13 +101,18 @@ def _hits(cloud: Cloud, ground: float) -> tuple[Array, Array]:
     return hits, covered / np.maximum(1, covered / 2)
 
 
-def _merged(keys: Array, means: Array, hits: Array) -> tuple[Array, Array]:
+def _merged(keys: Array, hits: Array, *values: Array) -> list[Array]:
     places = np.searchsorted(keys, hits)
     new = np.append(keys, -1)[places] != hits
-    return np.insert(keys, places[new], hits[new]), np.insert(means, places[new], 0)
+    return [
+        np.insert(keys, places[new], hits[new]),
+        *(np.insert(v, places[new], 0) for v in values),
+    ]
 
 
-def _heights(rows: Array, z: Array, means: Array, thin: Array, ground: float) -> Array:
+def _heights(
+    rows: Array, z: Array, means: Array, counts: Array, thin: Array, ground: float
+) -> Array:
     """Floor, ceiling and face of each column, from its solid cubes. `rows` says whose each is."""
     layers = np.repeat(np.array([[np.nan], [np.inf], [0.0]], np.float32), len(thin), axis=1)
     if not len(rows):
@@ -127,5 +135,6 @@ def _heights(rows: Array, z: Array, means: Array, thin: Array, ground: float) ->
     layers[0, row[standing]] = upper[standing]
     layers[2, row[standing]] = np.bincount(solids, means)[standing]
     overhead = hanging | (np.roll(standing, 1) & ~lowest)
+    overhead &= np.maximum.reduceat(counts, first) >= CONFIRMED
     layers[1, row[overhead]] = lower[overhead]
     return layers

@@ -210,3 +210,20 @@ def test_a_viewpoint_between_two_turns_the_short_way():
     middle = between(standing(yaw=3.0), standing(x=1.0, yaw=-3.0, neck_pitch=0.8), 0.5)
     for found, expected in zip(middle, standing(0.5, 0.0, math.pi, 0.7), strict=True):
         assert found == pytest.approx(expected)
+
+
+def test_first_views_that_mislead_it_about_the_imus_mounting_are_outgrown(mapper):
+    show(mapper, imu_error=(0, 3), frames=10)
+    show(mapper, imu_error=(0, -2), frames=250)
+    assert floor(mapper, (0.4, 1.0)) == pytest.approx(0.0, abs=CELL / 2)
+
+
+def test_a_ceiling_that_one_frame_alone_showed_is_not_mapped(mapper):
+    show(mapper)
+    show(mapper, TABLE, frames=1)
+    assert np.isinf(patch(mapper, (0.5, 1.0)).ceiling).all()
+
+
+def test_one_frame_of_the_wrong_scale_hardly_moves_the_ground(mapper):
+    show(mapper)
+    assert abs(show(mapper, scale=1.08, frames=1).ground) < 0.012

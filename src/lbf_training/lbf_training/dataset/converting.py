@@ -20,7 +20,7 @@ from lbf_depth.pairs import PairMatcher
 from lbf_depth.settings import Matcher
 from lbf_interfaces.msg import PolicyState
 from lbf_mapper.cloud import to_cloud
-from lbf_mapper.levelling import FIRST_TILT
+from lbf_mapper.levelling import MOST_TILT
 from lbf_mapper.messages import viewpoint_of
 from lbf_mapper.scale import ScaleCheck
 from lbf_skills.catalogue import Catalogue
@@ -62,7 +62,7 @@ def convert(
             state = min(states, key=lambda state: abs(_stamp(state) - stamp))
             state.height = getattr(state, "height", state.torso.position.z)  # in an older bag
             cloud = to_cloud(depth.image, camera, viewpoint := viewpoint_of(state))
-            wrong_scale = scale.doubt(camera, viewpoint, cloud, cloud.flat_ground(FIRST_TILT))
+            wrong_scale = scale.doubt(camera, viewpoint, cloud, cloud.flat_ground(MOST_TILT))
     if wrong_scale or not counts:
         shutil.rmtree(draft, ignore_errors=True)
         raise InputError(f"{bag.path}: {wrong_scale or bag.damage or fault}")
