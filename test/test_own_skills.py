@@ -108,8 +108,13 @@ def test_the_example_leaves_its_cart_and_goes_on(tmp_path):
     )
 
 
-def test_with_a_classifier_that_does_not_know_it_the_robot_stays_in_the_cart(tmp_path):
-    shutil.copytree(CART, tmp_path / "mine", ignore=shutil.ignore_patterns("classifier.*"))
-    ran = lbf("sim", "--skills", tmp_path / "mine", "--course", "cart")
+def test_with_a_classifier_that_does_not_know_it_the_drop_alone_tells_the_skill(tmp_path):
+    shutil.copytree(CART, mine := tmp_path / "mine", ignore=shutil.ignore_patterns("classifier.*"))
+    ran = lbf("sim", "--skills", mine, "--course", "cart", "--depth-rate", 5)
+    assert ran.returncode == 0 and "it alone fits the drop" in ran.stdout
+    (course := tmp_path / "barred.yaml").write_text(
+        "obstacles: [{type: cart}, {type: wall, height: 0.4, gap: 0.15}]"
+    )
+    ran = lbf("sim", "--skills", mine, "--course", course)
     assert ran.returncode == 1 and "sees no call for cart_exit" in ran.stdout
     assert "put it first" in lbf("sim", "--skills", CART, "--course", "wall,cart").stderr

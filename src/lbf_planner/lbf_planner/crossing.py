@@ -10,7 +10,7 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
-from lbf_planner.profile import Edge, Profile
+from lbf_planner.profile import PLAIN_STEP, Edge, Profile
 from lbf_planner.repertoire import UPRIGHT, Locomotion, Move, Repertoire, goes_onwards
 from lbf_planner.survey import HEIGHT_ERROR
 from lbf_skills.skill import Entry
@@ -28,6 +28,9 @@ RUN_UP = 0.3  # m before an entry window, from which the robot walks straight in
 CHANGE, LINING_UP = 1.0, 2.0  # to stop and begin another skill; and to do so in an entry window
 OUT_OF_RANGE = 15.0  # for an obstacle that fits only if it was mismeasured
 FAILURE = 60.0  # for a skill that fails
+# For each row of a step above this share of what a gait takes. Stereo rounds an edge off, so a
+# skill that takes a higher one is safer there.
+AT_THE_LIMIT, NEARLY = 5.0, 0.9
 BACKWARDS = 3.0  # times as much as forwards
 PREMATURE, ROOM_TO_WALK = 25.0, 0.65  # to stand up within so many m of the next edge
 RETREAT = 60.0  # to stand up without having got past
@@ -142,6 +145,8 @@ class Options:
         change = profile.height[landing.start] - profile.height[profile.row(edge.at - EDGE_BLUR)]
         roomy = self._roomy(move)[profile.rows(at + sweep.back, at + sweep.front)].all()
         returns = not over or abs(change) < min(2 * HEIGHT_ERROR, edge.rise / 2)
+        highest = profile.height[profile.rows(at + sweep.back, at + sweep.front - EDGE_BLUR)].max()
+        roomy &= highest < profile.height[landing.start] - change + max(0, edge.rise) + PLAIN_STEP
         return bool(returns and roomy and self._flat(before) and self._flat(landing))
 
     def _flat(self, rows: slice) -> bool:
@@ -150,6 +155,17 @@ class Options:
         return not len(heights) or (
             np.ptp(heights) < HEIGHT_ERROR + 0.005 + self._slack and not brink
         )
+
+
+def lands_below(profile: Profile, ground: float, move: Move) -> bool:
+    """Whether a skill that begins here on top of something finds the floor where it needs it."""
+    if not (entry := move.entry) or entry.edge != "far" or not entry.height:
+        return False
+    rows = profile.rows(entry.distance[1] + 2 * EDGE_BLUR, move.sweep.front)
+    drops, (low, high) = ground - profile.height[rows], entry.height
+    error = min(2 * HEIGHT_ERROR, low / 2)
+    within = (drops > low - error) & (drops < high + error)
+    return bool(len(drops) and within.all() and (profile.wall[rows] > SUPPORT).all())
 
 
 def _throughout(rows: Array, first: float, last: float) -> list[bool]:
@@ -181,6 +197,7 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
     # A one-shot skill is made to begin in the stance of its pose's usual gait.
     usual = {move.start: next(iter(can.gaits_of(move.start)), None) for move in moves}
     origin, done = profile.row(task.start), set()
+    steps_at = profile.step.tolist()
     # Each is: cost, a tie-breaker, the row, the gait ("" once it stands), seconds and steps.
     queue: list[tuple[float, int, int, str, float, tuple[Step, ...]]] = [
         (0.0, next(order), origin, name, 0.0, (Step(name, task.start),)) for name in task.gaits
@@ -210,7 +227,12 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
         if options.forwards[name][row] and not (
             name in task.shunned and here < task.start + RUN_UP
         ):
-            push(row + 1, name, stride)
+            push(
+                row + 1,
+                name,
+                stride,
+                penalty=AT_THE_LIMIT * (steps_at[row] > NEARLY * can.roughest),
+            )
         if options.backwards[name][row]:
             push(row - 1, name, BACKWARDS * stride)
         for other in can.gaits_of(gait.pose):
@@ -225,6 +247,7 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
                 step.move
                 and gait is usual[step.move.start]
                 and -MARGIN * 3 < step.at - here < RUN_UP
+                and max(steps_at[profile.rows(here, step.at - MARGIN)], default=0) < PLAIN_STEP
             ):
                 land(
                     step, spent + abs(step.at - here) / gait.gait.cruise + 0.1 * abs(step.at - here)

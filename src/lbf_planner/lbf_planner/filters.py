@@ -14,6 +14,7 @@ SPECK = 4  # cells; fewer together are noise
 SPIKE = 0.02  # m
 ONE_FACE = 5.0  # of the map's `face`: so much was seen of a thing that it is there, however thin
 EDGE_CELLS, SLOPE_CELLS = 7, 6  # of twice the size: along a low edge, and across a slope
+ROUND_A_RIDGE = 15  # and across the ground that a ridge is measured from
 
 
 def disc(cells: int) -> Array:
@@ -67,7 +68,7 @@ def relief(heights: Array) -> tuple[Array, Array]:
     near_a_step = cv2.dilate(np.isnan(rises).any(axis=0).view(np.uint8), disc(3)) > 0
     rises[:, near_a_step] = 0
     edges = np.zeros_like(coarse)
-    for (x, y), line in _lines():
+    for (x, y), line in _lines(8):
         edges = np.maximum(edges, np.abs(cv2.filter2D(x * rises[0] + y * rises[1], -1, line)))
     # Past its end, an edge still fills half of a line.
     edges = np.minimum(edges, 1.5 * np.hypot(*rises))
@@ -76,11 +77,38 @@ def relief(heights: Array) -> tuple[Array, Array]:
     return cv2.resize(edges, size), cv2.resize(slopes, size)
 
 
+def ridges(heights: Array) -> Array:
+    """How far a long straight strip through each cell stands above the ground on both its sides.
+
+    A thin sill is blurred to a third of its height, and shows only over its length.
+    """
+    coarse = cv2.resize(heights, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    bumps = np.nan_to_num(coarse - local_mean(coarse, ROUND_A_RIDGE))
+    found = np.zeros_like(coarse)
+    for (x, y), line in _lines(16):
+        strips = cv2.filter2D(bumps, -1, line)
+        raised = strips - np.maximum(*_either_way(strips, 2 * x, 2 * y))
+        # A lump raises every strip that passes through it, but not those that follow on.
+        found = np.maximum(
+            found, np.minimum(raised, np.minimum(*_either_way(raised, -3 * y, 3 * x)))
+        )
+    return np.asarray(cv2.resize(found, heights.shape[::-1]))
+
+
+def _either_way(image: Array, x: float, y: float) -> tuple[Array, Array]:
+    """The values so many cells from each, one way and the other."""
+    moves = (np.array([[1.0, 0, round(side * y)], [0, 1, round(side * x)]]) for side in (-1, 1))
+    first, second = (
+        cv2.warpAffine(image, m, image.shape[::-1], flags=cv2.INTER_NEAREST) for m in moves
+    )
+    return first, second
+
+
 @cache
-def _lines() -> list[tuple[tuple[float, float], Array]]:
-    """Eight directions across an edge, each with a kernel that takes the mean along it."""
+def _lines(count: int) -> list[tuple[tuple[float, float], Array]]:
+    """Directions across an edge, each with a kernel that takes the mean along it."""
     cells, lines = np.moveaxis(np.indices((EDGE_CELLS,) * 2), 0, -1) - EDGE_CELLS // 2, []
-    for angle in np.arange(8) * math.pi / 8:
+    for angle in np.arange(count) * math.pi / count:
         across, along = np.moveaxis(turn(cells, -angle), -1, 0)
         line = np.maximum(0, 1 - np.abs(across)) * (np.abs(along) < EDGE_CELLS / 2)
         lines.append(((math.cos(angle), math.sin(angle)), (line / line.sum()).astype(np.float32)))

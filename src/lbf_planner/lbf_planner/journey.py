@@ -26,6 +26,7 @@ PATIENCE, CREEPING = (
 )  # s that it may be held below so many m/s, before it goes another way
 FELT_AT = 0.25  # m ahead of the torso: the middle of something unseen that has stopped it
 LOOK_ABOUT = 4.0  # s with no route, in which it looks to each side before it says so
+FACING_THE_WAY, TURNING_BACK = 0.5, 5.0  # rad from the goal; and s that it may take to turn so
 WAYS_OFF = np.radians([0, 15, -15, 30, -30, 60, -60, 90, -90, 180])  # tried from all fours
 
 
@@ -46,6 +47,7 @@ class Journey:
         self._steps: tuple[Step, ...] = ()  # the last that was taken, and those to come
         self._linked: Pose2D | None = None  # the line of the link that it is on
         self._waiting_since = self._routeless_since = math.inf
+        self._turned_for = 0.0  # s, since then
 
     @property
     def looking_up(self) -> bool:
@@ -130,7 +132,7 @@ class Journey:
             navigator.update(place, state.time, travel.barred)
         if not (route := navigator.route):
             return self._look_about(state.time, place)
-        self._routeless_since, leg = math.inf, route.legs[0]
+        self._routeless_since, self._turned_for, leg = math.inf, 0.0, route.legs[0]
         if news or travel.leg is not leg:
             travel.look(self._surroundings.nearby(place, state.time), leg, place)
         if route.links:
@@ -156,16 +158,29 @@ class Journey:
             self._waiting_since = math.inf
             navigator.shun(travel.hindrance)
         if self._headway.stuck(place, velocity):
-            navigator.shun(place.moved(FELT_AT).xy, felt=True)
+            self._feel(place, state.time)
         return Decision(velocity)
 
+    def _feel(self, place: Pose2D, time: float) -> None:
+        """It is tried on all fours first, which gets over a sill and under a bar."""
+        if self._surroundings.feel(place, time):
+            self.navigator.forget_route()
+        else:
+            self.navigator.shun(place.moved(FELT_AT).xy, felt=True)
+
     def _look_about(self, time: float, place: Pose2D) -> Decision:
-        """It keeps looking after it has halted, so it goes on if the way is cleared."""
+        """It faces what bars the way, and keeps looking once halted, in case that is cleared."""
         self._routeless_since = min(self._routeless_since, time)
-        waited = time - self._routeless_since
+        waited, navigator = time - self._routeless_since, self.navigator
+        bearing = math.atan2(*place.local(navigator.target(place))[::-1])
+        if abs(bearing) > FACING_THE_WAY and waited < TURNING_BACK and navigator.may_turn(place):
+            self._turned_for = waited
+            self.gaze = self._can.walk.gait.gaze
+            return Decision(np.array([0.0, 0.0, TURN_RATE * bearing]))
+        waited -= min(waited, self._turned_for)
         yaw = MAX_GAZE * math.sin(math.tau * max(0.0, waited - SECOND_LOOK / 2) / (LOOK_ABOUT - 1))
         self.gaze = (yaw, self._can.walk.gait.gaze[1])
-        return Decision(halted=self.navigator.why_no_route(place) if waited > LOOK_ABOUT else "")
+        return Decision(halted=navigator.why_no_route(place) if waited > LOOK_ABOUT else "")
 
     def _hear_classifier(self) -> None:
         """Its last call for a skill stands, since close up the cameras look over the obstacle."""

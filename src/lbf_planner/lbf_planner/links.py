@@ -122,7 +122,11 @@ class Links:
 def _across_barriers(survey: Survey, place: Pose2D) -> Iterator[Pose2D]:
     """Lines square to the straight sides of what is blocked, where that is not too high or low."""
     merged = cv2.morphologyEx(survey.blocked.view(np.uint8), cv2.MORPH_CLOSE, disc(5))
-    soft = (survey.blocked & ~survey.lethal).view(np.uint8)
+    # A cell fatter, or the two sides of a thin thing would pass for one.
+    merged, soft = (
+        cv2.dilate(m, np.ones((3, 3)))
+        for m in (merged, (survey.blocked & ~survey.lethal).view(np.uint8))
+    )
     outlines, _ = cv2.findContours(merged, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     for outline in outlines:
         if len(outline) * CELL < SHORTEST:
@@ -135,8 +139,8 @@ def _across_barriers(survey: Survey, place: Pose2D) -> Iterator[Pose2D]:
             side = np.linspace(begin, end, cells)
             # OpenCV goes round with the blocked cells on one hand, outside and in holes alike.
             inwards = math.atan2(*(end - begin)[::-1]) + math.pi / 2
-            inside = side + 1.5 * np.array([math.cos(inwards), math.sin(inwards)])
-            index = survey.index(survey.points(inside))
+            side += (cell := np.array([math.cos(inwards), math.sin(inwards)]))
+            index = survey.index(survey.points(side + 1.2 * cell))
             for middle in _middles(~survey.lethal[index] & (merged[index] > 0), soft[index]):
                 line = Pose2D.at(survey.points(side[middle]), inwards)
                 if line.distance(place) < REACH and line.offset_of(place)[0] < 0:

@@ -37,11 +37,12 @@ class Navigator:
         self._planned_at = -math.inf
         self._visited: set[tuple[int, ...]] = set()
         self._wandered = 0.0  # s
+        self._nearest = math.inf, 0.0  # m from the goal; and s spent hoping since then
 
     def aim(self, goal: Pose2D | None) -> None:
         self.goal, self._second_chance, self._visited = goal, True, set()
         self.links.reconsider()
-        self._shunned, self._felt = [], []
+        self._shunned, self._felt, self._nearest = [], [], (math.inf, 0.0)
         self.forget_route()
 
     def forget_route(self) -> None:
@@ -62,21 +63,34 @@ class Navigator:
     def update(self, place: Pose2D, time: float, barred: bool) -> None:
         if time - self._planned_at < (SOONEST if barred else PERIOD):
             return
-        self._planned_at = time
+        elapsed, self._planned_at = min(time - self._planned_at, PERIOD), time
         self.survey = survey = self._surroundings.whole(place, time)
         self.links.update(survey, place, time, self._through_clutter(survey, place))
         wish = Wish(
-            goal=self._target(place),
+            goal=self.target(place),
             tolerance=self._settings.goal_tolerance if self.goal else 2 * IN_LANE,
             lane=None if self.goal else self.lane,
             shunned=self._shunned,
             felt=self._felt,
+            impatience=self._impatience(survey, place, elapsed),
             former=self.route,
         )
         self.route = plan_route(survey, self.links.all, self._can.walk, place, wish)
         if not self.route and self._second_chance and (self.links.refused or self._shunned):
             self._second_chance, self._shunned = False, []
             self.links.reconsider()
+
+    def _impatience(self, survey: Survey, place: Pose2D, elapsed: float) -> float:
+        """The end of a long barrier always seems to lie just out of sight. So the time that it has
+        spent making for unseen floor, and got no nearer to the goal, counts in favour of crossing.
+        """
+        distance = math.dist(self.target(place), place.xy)
+        hoping = self.route and not survey.known[survey.index(self.route.path)].all()
+        if distance < self._nearest[0] - SQUARE or not self.goal:
+            self._nearest = distance, 0.0
+        elif hoping and self.route and not self.route.links and self.links.all:
+            self._nearest = self._nearest[0], self._nearest[1] + elapsed
+        return self._nearest[1]
 
     def _through_clutter(self, survey: Survey, place: Pose2D) -> list[Pose2D]:
         """The line along which the route first meets uneven ground near by, if it does."""
@@ -92,12 +106,17 @@ class Navigator:
         x, y = leg[min(first + THROUGH, len(leg) - 1)] - leg[max(first - THROUGH // 2, 0)]
         return [Pose2D.at(leg[first], math.atan2(y, x)).moved(FOOTFALL / 2)]
 
-    def _target(self, place: Pose2D) -> Array:
+    def may_turn(self, place: Pose2D) -> bool:
+        assert self.survey
+        room = self.survey.clearance[self.survey.index(place.xy)]
+        return bool(room > self._can.walk.sweep.half_width)
+
+    def target(self, place: Pose2D) -> Array:
         return (self.goal or self.lane.moved(self.lane.offset_of(place)[0] + CARROT)).xy
 
     def why_no_route(self, place: Pose2D) -> str:
         """Names the first thing that is in the straight way to the goal."""
-        survey, towards = self.survey, self._target(place) - place.xy
+        survey, towards = self.survey, self.target(place) - place.xy
         assert survey
         length = max(CELL, float(np.hypot(*towards)))
         distances = np.arange(0, min(length, LOOKED_FOR) + CELL, CELL)

@@ -6,15 +6,19 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
+from lbf_planner.crossing import lands_below
 from lbf_planner.falls import FallDetector, confines, near_a_brink
 from lbf_planner.inputs import Decision, Pose2D, RobotState, Settings
 from lbf_planner.journey import Journey
-from lbf_planner.repertoire import UPRIGHT, Repertoire
+from lbf_planner.links import BEYOND
+from lbf_planner.profile import Profile
+from lbf_planner.repertoire import UPRIGHT, Move, Repertoire
 from lbf_planner.steering import SwayFilter
 from lbf_planner.surroundings import Surroundings
 
 SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
 MOST_RECOVERIES = 12  # skills after one fall
+FRAMES_TO_CALL = 8  # that the classifier is given to name what the robot sits in
 SETTLE = 0.5  # s; setting off at once from the straight knees that a skill ends on can topple it
 MARKING_TIME = np.array([0.01, 0.0, 0.0])  # m/s: a gait that follows another steps into its stance
 
@@ -102,14 +106,7 @@ class Planner:
             return self._start(Decision(start=name), f"the robot is {state.pose}")
         ways_out = [move for move in self._can.moves if move.start == state.pose]
         if ways_out and not self._down:
-            # It cannot see what it sits in, so only the classifier can tell that a skill fits.
-            choice, blind = self._surroundings.choice, self._surroundings.blind(state.time)
-            if blind or not (move := next((m for m in ways_out if m.skills[0] == choice), None)):
-                wanted = ways_out[0].skills[0]
-                return Decision(halted=f"the robot is {state.pose}, and sees no call for {wanted}")
-            self._followers = [Decision(start=name) for name in move.skills[1:]]
-            confidence = self._surroundings.selector.smoothed.get(choice, 0.0)
-            return self._start(Decision(start=choice), f"seen with confidence {confidence:.2f}")
+            return self._get_out(state, ways_out)
         condition = f"has fallen ({state.pose})" if self._down else f"is {state.pose}"
         survey = self._surroundings.nearby(state.place, state.time)
         if near_a_brink(survey, state.place):
@@ -121,6 +118,23 @@ class Planner:
             self._tried.append(recovery)
             return self._start(Decision(start=recovery), f"the robot {condition}")
         return self._give_up(f"the robot {condition}, and no skill gets up from there")
+
+    def _get_out(self, state: RobotState, moves: list[Move]) -> Decision:
+        """It cannot see what it sits in. The classifier may know it; or the ground may fit."""
+        seen = self._surroundings
+        fitting = [move for move in moves if move.skills[0] == seen.choice]
+        reason = f"seen with confidence {seen.selector.smoothed.get(seen.choice, 0.0):.2f}"
+        if not fitting and seen.frames >= FRAMES_TO_CALL:
+            survey = seen.nearby(state.place, state.time)
+            profile = Profile(survey, state.place, 0.0, BEYOND)
+            fitting = [move for move in moves if lands_below(profile, survey.ground, move)]
+            reason = "it alone fits the drop ahead; the classifier is unsure"
+        if seen.blind(state.time) or len(fitting) != 1:
+            wanted = moves[0].skills[0]
+            return Decision(halted=f"the robot is {state.pose}, and sees no call for {wanted}")
+        first, *others = fitting[0].skills
+        self._followers = [Decision(start=name) for name in others]
+        return self._start(Decision(start=first), reason)
 
     def _drive(self, state: RobotState) -> Decision:
         gait, journey, self._tried = self._can.gaits[state.skill], self.journey, []

@@ -22,6 +22,7 @@ SAME_LEVEL = 0.025  # m between the first ground in sight and the robot's own
 TRUSTED = 0.9  # m of range
 PLAIN_STEP = 0.04  # m; the survey may miss one beside a shadow
 SEEN = 0.7  # share of the track
+THIN_SILL = 0.015  # m that one is taken to be at least, however low it shows
 LEAST_EDGE = 0.008  # m
 NEAR, FAR = 2, 6  # cells from an edge: the ground on each side is measured between these
 # Stereo spreads the top of a thing over the ground behind it, and a cell is solid if any part is.
@@ -54,6 +55,8 @@ class Profile:
         self._floors = np.where(believed, self._strip(survey.seen_floor, np.nan), np.nan)
         self.height = _continued(_median(self._floors[:, TRACK]), survey.ground)
         self.step = maximum_filter1d(self.height, 5) - minimum_filter1d(self.height, 5)
+        sills = believed & (self._strip(survey.sills.view(np.uint8)) > 0)
+        self.step = np.maximum(self.step, THIN_SILL * (sills[:, TRACK].sum(axis=1) > 1))
         marks = believed & (self._strip(survey.uneven.view(np.uint8)) > 0)
         self.uneven = (marks[:, TRACK].sum(axis=1) > 1) | (self.step > PLAIN_STEP)
 

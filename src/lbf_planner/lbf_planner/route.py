@@ -29,6 +29,7 @@ DOUBTFUL, UNLIKELY = (
 )  # through a barrier seen only from afar; and one that looked too high
 SQUEEZING = 15.0  # through a gap that looks a cell too narrow on each side
 SHORT_OF_GOAL = 5.0
+EAGEREST = 0.4  # share of a crossing's cost that no impatience takes off
 REJOINING = 10.0  # for each metre off its lane, so that it is back on that before it goes on
 SHUNNED_CELLS = 17  # across
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
@@ -52,6 +53,7 @@ class Wish(NamedTuple):
     lane: Pose2D | None = None  # a line on which nothing is to be walked round
     shunned: Sequence[Array] = ()  # places that it stood before, and could not pass
     felt: Sequence[Array] = ()  # and those where something stopped it, though the map is clear
+    impatience: float = 0.0  # s that are taken off the cost of a crossing
     former: Route | None = None  # which is kept to, unless another is clearly better
 
 
@@ -91,7 +93,8 @@ def plan_route(
         first, last = int(node(link.entry.xy)), int(node(link.exit.xy))
         chosen = wish.former and any(same_line(link.line, k.line) for k in wish.former.links)
         targets[first, -1], taken[first, last] = last, link
-        seconds[first, -1] = link.crossing.seconds * (HABIT if chosen else 1)
+        cost = max(link.crossing.seconds - wish.impatience, EAGEREST * link.crossing.seconds)
+        seconds[first, -1] = cost * (HABIT if chosen else 1)
     usable = np.isfinite(seconds)
     bounds = np.concatenate([[0], np.cumsum(usable.sum(axis=1))]).astype(np.int32)
     graph = csr_array((seconds[usable], targets[usable], bounds), shape=(len(pace),) * 2)

@@ -2,16 +2,23 @@
 
 import math
 
-from lbf_mapper.height_map import HeightMap
+import numpy as np
+
+from lbf_mapper.height_map import CELL, HeightMap, Layers, cell_of
 from lbf_planner.inputs import Frame, Pose2D, RobotState, Settings
 from lbf_planner.repertoire import Repertoire
 from lbf_planner.selection import Selector
 from lbf_planner.survey import Survey
+from lbf_skills.sensed import turn
 
 UNDERFOOT = 0.18  # m round the torso
 AHEAD, RADIUS = 0.5, 1.5  # m: the middle and the reach of what is surveyed at each frame
 BLANK_CEILING = 3.0  # s more without a usable frame, while it looks up at what may be one
 MARGIN = 0.6  # m of unseen floor round the map, through which a route may go
+# An edge that a foot has caught on, unseen: its height, and its cells ahead of the torso and aside.
+FELT_HEIGHT = 0.025
+FELT_CELLS = np.mgrid[0.07 : 0.14 : CELL / 2, -0.4 : 0.4 : CELL / 2].reshape(2, -1).T
+FELT_NEAR, FELT_SECONDS = 0.4, 90.0  # m within which it is the same edge; s until it is forgotten
 
 
 class Surroundings:
@@ -24,6 +31,7 @@ class Surroundings:
         self.usable_at = -math.inf  # s: the capture of the latest frame that could be used
         self.ground = 0.0
         self._nearby: Survey | None = None
+        self._felt: list[tuple[Pose2D, float, float]] = []  # the robot, its ground, and the time
 
     def see(self, frame: Frame) -> None:
         self.frame, self._nearby = frame, None
@@ -37,6 +45,15 @@ class Surroundings:
     def move(self, state: RobotState) -> None:
         self.map.follow(state.place.xy)
         self.map.tread(state.place.xy, UNDERFOOT, state.time, state.skill in self._can.gaits)
+
+    def feel(self, place: Pose2D, time: float) -> bool:
+        """Something unseen has stopped the robot. Says whether a low edge may yet explain that."""
+        self._felt = [felt for felt in self._felt if time - felt[2] < FELT_SECONDS]
+        if any(place.distance(other) < FELT_NEAR for other, _, _ in self._felt):
+            return False
+        self._felt.append((place, self.ground, time))
+        self._nearby = None
+        return True
 
     def forget_choice(self) -> None:
         self.choice = ""
@@ -54,8 +71,16 @@ class Surroundings:
         """As of the latest frame."""
         if not self._nearby:
             layers = self.map.around(place.moved(AHEAD).xy, RADIUS)
-            self._nearby = Survey(layers, self.ground, time, self._can)
+            self._nearby = self._survey(layers, time)
         return self._nearby
 
     def whole(self, place: Pose2D, time: float) -> Survey:
-        return Survey(self.map.explored(place.xy, MARGIN), self.ground, time, self._can)
+        return self._survey(self.map.explored(place.xy, MARGIN), time)
+
+    def _survey(self, layers: Layers, time: float) -> Survey:
+        for place, ground, when in self._felt:
+            cells = cell_of(turn(FELT_CELLS, place.heading) + place.xy) - layers.corner
+            x, y = cells[((cells >= 0) & (cells < layers.floor.shape)).all(axis=1)].T
+            if time - when < FELT_SECONDS:
+                layers.floor[x, y] = np.maximum(layers.floor[x, y], ground + FELT_HEIGHT)
+        return Survey(layers, self.ground, time, self._can)

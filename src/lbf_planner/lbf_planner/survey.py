@@ -16,6 +16,7 @@ from lbf_planner.filters import (
     filled,
     local_mean,
     relief,
+    ridges,
     without_specks,
     without_spikes,
 )
@@ -41,6 +42,9 @@ HEIGHT_ERROR = 0.015  # m that a top or a ceiling may be misjudged by
 WALL = 30  # cells too high or too deep, which together are no mistake
 LONG = 50  # cells of a low edge, which together are not noise
 ROUGHNESS, RECENT = 4.0, 5.0  # times the floor's typical ripple, as seen in the last so many s
+HIDDEN = 0.013  # m; a higher edge is believed on any floor, since a needless crawl beats a fall
+# A thin one shows by so many m at least; by this share of the ripple; and by noise over so many m.
+SILL = 0.0017, 0.75, 0.005
 BLUR = 0.05  # m
 FOOTFALL = 0.11  # m round the torso, within which the feet come down
 
@@ -69,10 +73,9 @@ class Survey:
         self.headroom = layers.ceiling - np.where(np.isnan(self.floor), ground, self.floor)
 
         steps, noise = without_specks(self.step > plain), LOW_EDGE[1] * squared
-        strength = self._gentle_relief(steps, noise, walk)
-        _, patches = cv2.connectedComponents((strength > FAINTER).view(np.uint8))
-        clear = np.bincount(patches.ravel(), (strength > 1).ravel()) > SPECK
-        gentle = without_specks((strength > FAINTER) & clear[patches] & self.known, LONG)
+        strength, sills = self._gentle_relief(steps, noise, walk)
+        self.sills = _followed(sills, self.known, LONG // 2)
+        gentle = _followed(strength, self.known, LONG) | self.sills
         self.uneven, self._gentle = steps | gentle, gentle & ~steps
         self.rippled = self.known & (strength > RIPPLE) & (nearest < SURE)  # but walkable
         too_high = without_specks(self.step > can.highest + HEIGHT_ERROR + 3 * noise)
@@ -87,14 +90,18 @@ class Survey:
         )  # a gait takes it as it is
         self.sure = (nearest < JUDGED) | without_specks(self.lethal & (nearest < SURE), WALL)
 
-    def _gentle_relief(self, steps: Array, noise: Array, walk: Ground) -> Array:
-        """Low edges and slopes, as multiples of what the gait takes, or of noise if more."""
-        edges, slopes = relief(np.where(steps, np.nan, self.seen_floor))
+    def _gentle_relief(self, steps: Array, noise: Array, walk: Ground) -> tuple[Array, Array]:
+        """Low edges and slopes, and then thin sills: as multiples of what counts as one."""
+        level = np.where(steps, np.nan, self.seen_floor)
+        edges, slopes = relief(level)
         close_by = (self.range < JUDGED) & (self.layers.seen > self._time - RECENT) & (edges > 0)
-        ripple = ROUGHNESS * float(np.median(edges[close_by])) if close_by.any() else 0.0
-        highest = np.maximum(max(walk.edge, min(ripple, PLAIN_STEP[0])), LOW_EDGE[0] + noise)
+        ripple = float(np.median(edges[close_by])) if close_by.any() else 0.0
+        highest = np.maximum(max(walk.edge, min(ROUGHNESS * ripple, HIDDEN)), LOW_EDGE[0] + noise)
         steepest = math.tan(math.radians(walk.slope_deg) + SLOPE_NOISE) + 4 * noise
-        return np.asarray(np.maximum(edges / highest, slopes / steepest))
+        thinnest = max(SILL[0], SILL[1] * min(ripple, walk.edge / 2)) + np.maximum(
+            noise - SILL[2], 0
+        )
+        return np.maximum(edges / highest, slopes / steepest), ridges(level) / thinnest
 
     @cached_property
     def clearance(self) -> Array:
@@ -126,3 +133,10 @@ class Survey:
     def points(self, cells: Array) -> Array:
         """The middles of (..., 2) cells, in odom."""
         return np.asarray((cells + self.layers.corner + 0.5) * CELL)
+
+
+def _followed(strength: Array, known: Array, cells: int) -> Array:
+    """Patches of so many cells, in part of which `strength` is over 1."""
+    _, patches = cv2.connectedComponents((strength > FAINTER).view(np.uint8))
+    clear = np.bincount(patches.ravel(), (strength > 1).ravel()) > SPECK
+    return without_specks((strength > FAINTER) & clear[patches] & known, cells)

@@ -38,7 +38,7 @@ class Traverse:
         self.window: Window | None = None  # for the next step
         self.gaze = can.walk.gait.gaze
         self._docking, self._awaited, self._headway = Docking(), "", Headway()
-        self._not_before = -math.inf  # m along the line
+        self._not_before, self._not_after = -math.inf, math.inf  # m along the line
         self._held_since = self._looking_up_since = math.inf
         self._roofed = past == -math.inf  # it has not come here standing, so it has not looked
 
@@ -53,7 +53,7 @@ class Traverse:
     def took(self, step: Step) -> None:
         """The robot has begun this step, so all is to be chosen afresh."""
         self.choice.took(step)
-        self._docking, self.looked = Docking(), False
+        self._docking, self.looked, self._not_after = Docking(), False, math.inf
         self._held_since = self._looking_up_since = math.inf
 
     def look(
@@ -84,7 +84,7 @@ class Traverse:
             self.gaze, self._looking_up_since, self.window = gait.gait.gaze, math.inf, None
             return Decision(follow(offset, speed / 2, math.inf, cut_in) * choice.closer), None
         step, here = choice.next_step, offset[0]
-        self.window = window = self._window(step, choice.crossing.end, gait)
+        self.window = window = self._window(step, here, choice.crossing.end, gait)
         if step and step.skill != self._awaited:
             self._docking, self._awaited = Docking(), step.skill
         to_go = self._docking.to_go(window, offset, state.still) if step else window.last - here
@@ -112,7 +112,7 @@ class Traverse:
             choice.stuck(gait, here)
         return Decision(velocity), None
 
-    def _window(self, step: Step | None, end: float, gait: Locomotion) -> Window:
+    def _window(self, step: Step | None, here: float, end: float, gait: Locomotion) -> Window:
         """Where the next step may begin."""
         if not step:
             return Window(end, end + BEFORE)
@@ -120,7 +120,10 @@ class Traverse:
             return entry_window(step.move.entry, step.edge)
         at = max(step.at, self._not_before)
         if gait.pose == UPRIGHT:
-            return Window(at - 2 * MARGIN, at + MARGIN / 2, *GETTING_DOWN)
+            # Once noise has made it back up to get down, it does not go forward again.
+            if (at := min(at, self._not_after)) < here - MARGIN:
+                self._not_after = at
+            return Window(at - 3 * MARGIN, at + MARGIN / 2, *GETTING_DOWN)
         return Window(at - MARGIN / 2, at + 1.5 * MARGIN)
 
     def _aim_head(

@@ -63,6 +63,7 @@ class World:
         self.robot = RobotState(0.0, Pose2D(*start), pose="standing")
         self.cameras, self.scores, self.failing = "working", {}, set()
         self.command = np.zeros(3)  # a person's, with autonomy off
+        self.snag = math.inf  # x at which something unseen stops a walking robot
         self.decision, self.proposal = Decision(), None
         self.started, self.reasons = [], {}
         self._ticks, self._ending = 0, None
@@ -155,7 +156,9 @@ class World:
             robot, self._ending = self._ending, None
         elif not self._ending and robot.skill in self.can.gaits and not robot.tilt_error:
             velocity = np.clip(decision.velocity, *self.can.gaits[robot.skill].gait.speeds.bounds)
-            robot = replace(robot, place=self.place.moved(*velocity * TICK))
+            moved = self.place.moved(*velocity * TICK)
+            if robot.pose != "standing" or not self.place.x <= self.snag < moved.x:
+                robot = replace(robot, place=moved)
             return replace(robot, still=not velocity.any())
         return robot
 

@@ -75,6 +75,32 @@ def test_it_climbs_a_platform_and_comes_down_backwards():
     assert one_shots(world) == ["climb_platform", "rotate", "descend_platform"]
 
 
+def test_a_skill_that_fits_the_ground_behind_a_high_wall_is_not_walked_into():
+    low, wall = Box((NEAR, 2.4), WIDE, -0.02), Box((NEAR - 0.05, NEAR), WIDE, TALL)
+    world = World(low, wall, *CORRIDOR, goal=GOAL)
+    assert "no way" in world.halt() and world.started == ["walk"]
+
+
+def test_a_sill_that_shows_as_only_a_few_millimetres_is_crossed_on_all_fours():
+    world = World(Box((NEAR, NEAR + 0.04), WIDE, 0.006), *CORRIDOR, goal=GOAL).arrive()
+    assert one_shots(world) == ["get_down", "get_up"]
+
+
+def test_a_rug_as_thin_is_walked_over():
+    assert World(Box((NEAR, 1.5), WIDE, 0.006), *CORRIDOR, goal=GOAL).arrive().started == ["walk"]
+
+
+def test_what_stops_it_unseen_is_tried_on_all_fours():
+    world = World(*CORRIDOR, goal=GOAL)
+    world.snag = NEAR
+    assert one_shots(world.arrive()) == ["get_down", "get_up"]
+
+
+def test_it_gives_up_looking_for_the_end_of_a_long_wall_and_climbs_it():
+    world = World(made_for("climb_wall")._replace(y=(-20, 20)), goal=GOAL).arrive()
+    assert one_shots(world) == ["climb_wall"]
+
+
 def test_with_no_goal_it_crosses_what_it_could_walk_round():
     world = World(made_for("climb_wall")._replace(y=(-0.3, 0.3)))
     world.until(lambda: world.place.x > 1.5)
