@@ -25,6 +25,13 @@ DEFAULT_GAP = 0.7  # m
 SHIFT, TURN = 0.05, math.radians(8)  # either way, for what a file leaves open
 START = (-0.12, 0.0, 0.0)  # x, y, heading: the toes are behind the line that gaps count from
 START_SPREAD = (0.03, 0.03, math.radians(5))
+# m, for the built-in courses. The heights of the wall and the platform span the paper's Figure 7.
+DRAWN_SIZES = {
+    "chair": {"height": (0.35, 0.5), "length": (0.45, 0.75), "width": (0.48, 0.65)},
+    "wall": {"height": (0.09, 0.14), "length": (0.03, 0.06), "width": (0.55, 0.8)},
+    "platform": {"height": (0.085, 0.13), "length": (0.55, 0.9), "width": (0.6, 0.8)},
+    "stairs": {"height": (0.03, 0.05), "tread": (0.13, 0.18), "width": (0.6, 0.8)},
+}
 
 
 def _in_order(*types: str) -> list[dict[str, Any]]:
@@ -56,7 +63,7 @@ def load_course(
     elif text.strip().partition(":")[0] == CORRIDOR and text.strip() not in own:
         course = validate(draw_corridor(text.strip(), seed), Course, CORRIDOR, own)
     else:
-        course = _read(text, own)
+        course = _read(text, own, seed)
     if start:
         x, y, yaw = _numbers(start, "start", "X,Y,YAW_DEG", "0.5,-1,90")
         pose = validate({"at": [x, y], "yaw_deg": yaw}, StartPose, "start")
@@ -68,12 +75,12 @@ def load_course(
     return course
 
 
-def _read(text: str, own: Mapping[str, Terrain]) -> Course:
+def _read(text: str, own: Mapping[str, Terrain], seed: int) -> Course:
     known = {name: _in_order(name) for name in own} | BUILT_IN
     names = [name.strip() for name in text.split(",")]
     unknown = [name for name in names if name not in known]
     if not unknown:
-        items = [item for name in names for item in known[name]]
+        items = _sized([item for name in names for item in known[name]], seed)
         return validate({"obstacles": items}, Course, "course", own)
     if unknown[0].partition(":")[0] in (ROOM, CORRIDOR):
         raise InputError(f"course: {unknown[0]} cannot be listed with others")
@@ -89,6 +96,16 @@ def _read(text: str, own: Mapping[str, Terrain]) -> Course:
         for item in course.obstacles
     ]
     return course.model_copy(update={"obstacles": beside})
+
+
+def _sized(items: list[dict[str, Any]], seed: int) -> list[dict[str, Any]]:
+    """One that touches the one before it is its twin."""
+    rng, sizes, sized = np.random.default_rng(seed), dict[str, float](), []
+    for item in items:
+        if item.get("gap") != 0:
+            sizes = {key: rng.uniform(*r) for key, r in DRAWN_SIZES.get(item["type"], {}).items()}
+        sized.append(sizes | item)
+    return sized
 
 
 def _numbers(text: str, name: str, form: str, example: str) -> list[float]:

@@ -42,6 +42,21 @@ def test_names_and_lists():
         load_course("absent.yaml")
 
 
+def test_built_in_courses_draw_their_sizes_and_files_do_not(tmp_path):
+    drawn = [placed(load_course("paper5", seed=s).model_dump()["obstacles"]) for s in range(100)]
+    sizes = np.array([[(o.height, o.length, o.width) for o in course] for course in drawn])
+    assert (np.ptp(sizes, axis=0) > 0.019).all()
+    _, platforms, walls, chairs, twins = sizes.swapaxes(0, 1)
+    for heights, paper in ((platforms[:, 0], (0.085, 0.13)), (walls[:, 0], (0.09, 0.14))):
+        assert (heights.min(), heights.max()) == pytest.approx(paper, abs=0.003)
+    assert (chairs == twins).all()
+    assert load_course("wall", seed=3) == load_course("wall", seed=3)
+
+    (file := tmp_path / "wall.yaml").write_text("obstacles: [{type: wall}]")
+    (wall,) = lay_out(load_course(str(file), seed=3), np.random.default_rng(3))
+    assert (wall.length, wall.width, wall.height) == (0.039, 0.606, 0.12)
+
+
 def test_what_a_file_fixes_stays_fixed_whatever_the_seed(tmp_path):
     course = from_text(
         tmp_path,
