@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_depth.calibration import Calibration
 from lbf_depth.features import follow
+from lbf_depth.level_edges import LevelEdges
 from lbf_depth.stereo import Depth
 
 MIN_POINTS = 6  # that agree
@@ -30,6 +31,10 @@ class Motion(NamedTuple):
     position: Array  # m
     covariance: Array  # (3, 3) m², of the position
 
+    @property
+    def matrix(self) -> Array:
+        return np.block([[self.rotation, self.position[:, None]], [np.eye(4)[3]]])
+
     def in_axes(self, axes: Array) -> "Motion":
         """For a frame fixed to the camera. `axes` rotates that frame into the present one."""
         return Motion(
@@ -38,14 +43,14 @@ class Motion(NamedTuple):
 
 
 class VisualOdometry:
-    """It also steadies the scale of depth.
+    """It also adds level edges to depth, and steadies its scale.
 
     A head that moves sideways between the eyes' captures changes the baseline, by 5% in 16 ms of
     walking. One pair cannot show that, but the frames before it can, as it sways both ways.
     """
 
     def __init__(self, camera: Calibration) -> None:
-        self._camera = camera
+        self._camera, self._edges = camera, LevelEdges(camera.matrix)
         self._last = Depth(np.empty(0))
         self._moved: Array = np.zeros(3)  # m between the last two frames that were followed
 
@@ -54,6 +59,13 @@ class VisualOdometry:
 
         `turn` is that motion's rotation by the gyro, with which far quicker turns are followed.
         """
+        depth, motion = self._track(depth, turn)
+        if view := depth.view:
+            depth = depth._replace(image=depth.image.copy())
+            self._edges.fill(view.image, depth.image, motion.matrix if motion else None)
+        return depth, motion.in_axes(self._camera.rotation) if motion else None
+
+    def _track(self, depth: Depth, turn: Array | None) -> tuple[Depth, Motion | None]:
         last, self._last = self._last, depth
         if not last.view or not depth.view:
             return depth, None
@@ -76,7 +88,7 @@ class VisualOdometry:
         if (usable := agree & np.isfinite(measured)).sum() >= MIN_POINTS:
             scale, offset = (1 - OWN_SHARE) * _strain(nearness[usable], measured[usable])
             self._last = depth._replace(image=_restored(depth.image, scale, offset))
-        return self._last, motion.in_axes(self._camera.rotation)
+        return self._last, motion
 
     def _follow_turned(
         self, first: Array, second: Array, points: Array, nearness: Array, turn: Array

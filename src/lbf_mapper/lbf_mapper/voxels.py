@@ -4,6 +4,8 @@ Only cubes with something in them are kept, as sorted keys, so a column's cubes 
 the bottom up. Each has a running mean of how much surface the frames showed in it.
 """
 
+from collections import deque
+
 import numpy as np
 
 from lbf_common.arrays import Array
@@ -16,25 +18,28 @@ DEEPEST, HIGHEST = 0.4, 0.8  # m under and over the robot's ground
 GAIN, MAX_GAIN = 0.2, 0.3  # weight of a frame from 1 m, which falls with the square; and at most
 SOLID, FORGOTTEN = 0.12, 0.03  # of the running mean
 WISP, FADING = 0.4, 0.93  # a mean, and its share that is left after each frame that cannot check it
-CONFIRMED = 3  # frames that must show a ceiling, since before a plain wall no ray clears a mismatch
+# Before a plain wall no ray clears a mismatch, so two of so many frames must show a ceiling.
+LATELY = 6
 SLANT = 1.6, 3.5  # times its frontal area that a pixel is taken to cover, at least and at most
 BEHIND = 0.05  # m behind a surface, within which earlier frames' errors are wiped out
 GAP = 0.19  # m between two solids, under which they count as one: no gait fits in less
 THIN = 3.3, 2.0  # cubes, and more from 1 m: a solid no thicker is one surface, and its noise
 MIDDLE = np.array([[0.5], [0.5], [0.0]])  # of a cube, from its indices
 XY_BITS, Z_BITS = 22, 16  # odom may reach 40 km, and 600 m up
+BLOCK = ~((3 << XY_BITS + Z_BITS) | (3 << Z_BITS) | 1)  # of a key: 4 by 4 by 2 cubes
 XY_ZERO, Z_ZERO = 1 << XY_BITS - 1, 1 << Z_BITS - 1
 
 
 class Voxels:
     def __init__(self) -> None:
         self._keys, self._means = np.empty(0, np.int64), np.empty(0, np.float32)
-        self._counts = np.empty(0, int)  # of the frames that showed something in each
+        self._confirmed = np.empty(0, bool)
+        self._lately = deque([np.empty(0, np.int64)], LATELY)  # the blocks that each frame showed
 
     def fuse(self, cloud: Cloud, ground: float) -> Columns:
         """Take in a frame. Returns the columns that it showed something of."""
         hits, areas = _hits(cloud, ground)
-        keys, means, counts = _merged(self._keys, hits, self._means, self._counts)
+        keys, means, confirmed = _merged(self._keys, hits, self._means, self._confirmed)
         shown = np.zeros_like(means)
         shown[np.searchsorted(keys, hits)] = areas
 
@@ -48,7 +53,10 @@ class Voxels:
         along_floor = sights[0] ** 2 + sights[1] ** 2
         observed &= along_floor < RANGE**2
         was_solid = means > SOLID
-        counts += shown > 0
+        high = np.flatnonzero((shown > 0) & (sights[2] + cloud.eye[2] > ground + GAP))
+        blocks = keys[high] & BLOCK
+        confirmed[high] |= np.isin(blocks, np.concatenate(self._lately))
+        self._lately.append(np.unique(blocks))
         gain = np.minimum(GAIN / (along_floor + sights[2] ** 2 + 1e-6), MAX_GAIN)
         means += observed * gain * (shown - means)
         # Stereo leaves wisps behind a thing's outline, where no later ray may ever reach.
@@ -64,13 +72,13 @@ class Voxels:
         rows = (np.cumsum(touched) - 1)[numbers[wanted]]
         thin = THIN[0] + THIN[1] * along_floor[first]
         floor, ceiling, face = _heights(
-            rows, _indices(keys[wanted])[2], means[wanted], counts[wanted], thin, ground
+            rows, _indices(keys[wanted])[2], means[wanted], confirmed[wanted], thin, ground
         )
         x, y, _ = _indices(keys[first])
         found = Columns(x, y, floor, ceiling, face, np.sqrt(along_floor[first]))
 
         kept = (along_floor < KEPT**2) & ((means > FORGOTTEN) | (shown > 0))
-        self._keys, self._means, self._counts = keys[kept], means[kept], counts[kept]
+        self._keys, self._means, self._confirmed = keys[kept], means[kept], confirmed[kept]
         return found
 
 
@@ -111,7 +119,7 @@ def _merged(keys: Array, hits: Array, *values: Array) -> list[Array]:
 
 
 def _heights(
-    rows: Array, z: Array, means: Array, counts: Array, thin: Array, ground: float
+    rows: Array, z: Array, means: Array, confirmed: Array, thin: Array, ground: float
 ) -> Array:
     """Floor, ceiling and face of each column, from its solid cubes. `rows` says whose each is."""
     layers = np.repeat(np.array([[np.nan], [np.inf], [0.0]], np.float32), len(thin), axis=1)
@@ -135,6 +143,6 @@ def _heights(
     layers[0, row[standing]] = upper[standing]
     layers[2, row[standing]] = np.bincount(solids, means)[standing]
     overhead = hanging | (np.roll(standing, 1) & ~lowest)
-    overhead &= np.maximum.reduceat(counts, first) >= CONFIRMED
+    overhead &= np.logical_or.reduceat(confirmed, first)
     layers[1, row[overhead]] = lower[overhead]
     return layers

@@ -134,6 +134,20 @@ def test_a_painted_wall_that_shows_only_its_foot_is_never_taken_for_floor(yaws, 
     assert np.isfinite(depth).mean() > 0.1 and np.mean(depth > 1.15 * truth) < 0.01
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_plain_level_bar_that_stereo_cannot_place_is_placed_by_walking_up_to_it(seed):
+    bar = Box((0.81, 0.0, 0.42), (0.01, 3.0, 0.015))
+    with rig_for("surfaces=painted", [bar], seed) as rig:
+        odometry, found = VisualOdometry(rig.stereo.camera), {"stereo": 0, "travel": 0}
+        for x in np.arange(0, 0.45, 0.04):
+            qpos = STANDING + np.eye(len(STANDING))[0] * x
+            stereo = rig.depth(qpos)
+            for name, depth in (("stereo", stereo), ("travel", odometry.update(stereo)[0])):
+                ahead, _, z = rig.points(depth.image, qpos)
+                found[name] += np.sum((np.abs(ahead - 0.8) < 0.08) & (np.abs(z - 0.42) < 0.04))
+    assert found["travel"] > 500 + 5 * found["stereo"]
+
+
 @pytest.mark.parametrize(("period", "drift"), [(0.1, 0.03), (0.32, 0.06)])
 def test_visual_odometry_follows_a_swaying_walk(period, drift):
     with rig_for() as rig:
