@@ -39,6 +39,7 @@ class Choice:
 
     def __init__(self, can: Repertoire, line: Pose2D, past: float, goal: Pose2D | None) -> None:
         self._can, self.line, self.past, self._goal = can, line, past, goal
+        self._approaching = math.isfinite(past)  # it has taken no step yet
         self.profile: Profile | None = None
         self.crossing: Crossing | None = None
         self.closer = False  # nothing fits yet, but it may walk on for a better look
@@ -59,6 +60,7 @@ class Choice:
             self._stay_down = min(ups, default=-math.inf) - SOONER
             self._got_down = self.line.moved(step.at)
         self.crossing, self.closer, self._troubled_since = None, False, math.inf
+        self._approaching = False
 
     def stuck(self, gait: Locomotion, here: float) -> None:
         """Another gait may get on where this one does not. If none does, it backs out."""
@@ -83,6 +85,8 @@ class Choice:
         here, upright = self.line.offset_of(place)[0], gait.pose == UPRIGHT
         behind = BEYOND if self._retreating else BEFORE
         self.profile = profile = Profile(survey, self.line, here - behind, here + BEYOND)
+        if self._approaching and upright:
+            self._find_barrier(profile, gait)
         along, left, _ = self.line.offset_of(self._goal) if self._goal else (0, math.inf, 0)
         task = Task(
             start=here,
@@ -108,6 +112,14 @@ class Choice:
             self.trouble = "the cameras show no floor ahead"
         else:
             self.trouble = "no skill fits the ground ahead, and there is no room to stand up"
+
+    def _find_barrier(self, profile: Profile, gait: Locomotion) -> None:
+        """From afar it was smeared towards the robot, and walking up to it is not getting past."""
+        rows = profile.rows(-CLOSER_LOOK / 2, CLOSER_LOOK)
+        barred = profile.uneven | (
+            profile.headroom(gait.sweep.half_width / 2) < gait.ground.clearance
+        )
+        self.past = max(self.past, *profile.along[rows][barred[rows]][:1].tolist(), 0.0)
 
     def _retreat(self, place: Pose2D, here: float) -> None:
         """Back the way that it came, which is known to be clear."""

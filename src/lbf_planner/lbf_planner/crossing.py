@@ -75,7 +75,7 @@ class Options:
         if gait.pose != UPRIGHT:  # on four limbs, a ripple that does not span the track is nothing
             rows |= profile.step < SLIGHT / 2
         if rough:
-            rows |= profile.step < ground.edge + HEIGHT_ERROR / 2 + slack
+            rows |= profile.step < ground.edge + HEIGHT_ERROR / 2 + min(slack, SLIGHT)
             steepest = math.tan(math.radians(ground.slope_deg + 6))
             steep = np.abs(np.gradient(profile.height, CELL)) > steepest
             rows &= ~np.array(_throughout(steep, -0.1, 0.1))
@@ -194,7 +194,8 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
     moves = [m for m in can.moves if goes_onwards(m) and m.skills[0] not in task.shunned]
     changes = [(move, options.changes(move)) for move in moves if not move.entry]
     climbs = [found for move in moves if move.entry for found in options.climbs(move)]
-    # A one-shot skill is made to begin in the stance of its pose's usual gait.
+    # A one-shot skill is made to begin in the stance of its pose's usual gait. Getting up, which
+    # ends every crossing on all fours, has learnt them all.
     usual = {move.start: next(iter(can.gaits_of(move.start)), None) for move in moves}
     origin, done = profile.row(task.start), set()
     steps_at = profile.step.tolist()
@@ -240,7 +241,10 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
                 push(row, other.name, CHANGE, Step(other.name, here))
         for move, allowed in changes:
             early = move.end == UPRIGHT and here < task.stay_down
-            if gait is usual[move.start] and allowed[row] and not early:
+            in_stance = gait is usual[move.start] or (
+                move.end == UPRIGHT and gait.pose == move.start
+            )
+            if in_stance and allowed[row] and not early:
                 land(Step(move.skills[0], here, move), move.sweep.seconds + CHANGE)
         for step, spent in climbs:
             if (

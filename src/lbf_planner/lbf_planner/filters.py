@@ -14,7 +14,10 @@ SPECK = 4  # cells; fewer together are noise
 SPIKE = 0.02  # m
 ONE_FACE = 5.0  # of the map's `face`: so much was seen of a thing that it is there, however thin
 EDGE_CELLS, SLOPE_CELLS = 7, 6  # of twice the size: along a low edge, and across a slope
-ROUND_A_RIDGE = 15  # and across the ground that a ridge is measured from
+ROUND_A_RIDGE, NO_RIDGE = (
+    15,
+    0.016,
+)  # and across the ground that a ridge is measured from; m off that
 
 
 def disc(cells: int) -> Array:
@@ -92,6 +95,9 @@ def ridges(heights: Array) -> Array:
         found = np.maximum(
             found, np.minimum(raised, np.minimum(*_either_way(raised, -3 * y, 3 * x)))
         )
+    # The shoulder of a higher step would pass for one.
+    stepped = without_specks(np.abs(bumps) > NO_RIDGE)
+    found[cv2.dilate(stepped.view(np.uint8), disc(EDGE_CELLS + 2)) > 0] = 0
     return np.asarray(cv2.resize(found, heights.shape[::-1]))
 
 

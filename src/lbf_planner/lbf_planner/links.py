@@ -17,6 +17,7 @@ from lbf_planner.repertoire import Repertoire
 from lbf_planner.survey import Survey
 
 REACH = 1.15  # m from the robot, within which links are looked for
+ONE_BARRIER = 9  # cells; across a narrower gap, as from a rim that is half seen to its leg
 STRAIGHT = 0.05  # m that a barrier's side may stray from a line
 SHORTEST, SPACING = 0.26, 0.35  # m of such a side; and between the lines that are tried across it
 BEFORE, BEYOND = 0.6, 2.0  # m of a line that are looked at, from the robot or the barrier
@@ -121,7 +122,7 @@ class Links:
 
 def _across_barriers(survey: Survey, place: Pose2D) -> Iterator[Pose2D]:
     """Lines square to the straight sides of what is blocked, where that is not too high or low."""
-    merged = cv2.morphologyEx(survey.blocked.view(np.uint8), cv2.MORPH_CLOSE, disc(5))
+    merged = cv2.morphologyEx(survey.blocked.view(np.uint8), cv2.MORPH_CLOSE, disc(ONE_BARRIER))
     # A cell fatter, or the two sides of a thin thing would pass for one.
     merged, soft = (
         cv2.dilate(m, np.ones((3, 3)))

@@ -1,15 +1,16 @@
 """Keeps a route to the goal as the map grows, and says why when there is none."""
 
 import math
+from itertools import islice
 
 import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
 from lbf_planner.inputs import Pose2D, Settings
-from lbf_planner.links import Links
+from lbf_planner.links import REACH, Links
 from lbf_planner.repertoire import Repertoire
-from lbf_planner.route import IN_LANE, Route, Wish, plan_route
+from lbf_planner.route import IN_LANE, Route, Wish, least_clearance, plan_route
 from lbf_planner.surroundings import Surroundings
 from lbf_planner.survey import FOOTFALL, JUDGED, Survey
 
@@ -65,7 +66,12 @@ class Navigator:
             return
         elapsed, self._planned_at = min(time - self._planned_at, PERIOD), time
         self.survey = survey = self._surroundings.whole(place, time)
-        self.links.update(survey, place, time, self._through_clutter(survey, place))
+        self.links.update(
+            survey,
+            place,
+            time,
+            [*self._through_clutter(survey, place), *self._along_lane(survey, place)],
+        )
         wish = Wish(
             goal=self.target(place),
             tolerance=self._settings.goal_tolerance if self.goal else 2 * IN_LANE,
@@ -105,6 +111,20 @@ class Navigator:
         first = int(met.argmax())
         x, y = leg[min(first + THROUGH, len(leg) - 1)] - leg[max(first - THROUGH // 2, 0)]
         return [Pose2D.at(leg[first], math.atan2(y, x)).moved(FOOTFALL / 2)]
+
+    def _along_lane(self, survey: Survey, place: Pose2D) -> list[Pose2D]:
+        """With no goal: the lane itself, from where it is first barred."""
+        here = self.lane.offset_of(place)[0]
+        ahead = (
+            [] if self.goal else [self.lane.moved(here + x) for x in np.arange(0, REACH, 2 * CELL)]
+        )
+        least = least_clearance(self._can.walk)
+        barred = (
+            line.moved(least / 2)
+            for line in ahead
+            if survey.clearance[survey.index(line.xy)] < least
+        )
+        return list(islice(barred, 1))
 
     def may_turn(self, place: Pose2D) -> bool:
         assert self.survey

@@ -44,7 +44,7 @@ LONG = 50  # cells of a low edge, which together are not noise
 ROUGHNESS, RECENT = 4.0, 5.0  # times the floor's typical ripple, as seen in the last so many s
 HIDDEN = 0.013  # m; a higher edge is believed on any floor, since a needless crawl beats a fall
 # A thin one shows by so many m at least; by this share of the ripple; and by noise over so many m.
-SILL = 0.0017, 0.75, 0.005
+SILL = 0.0028, 0.75, 0.005
 BLUR = 0.05  # m
 FOOTFALL = 0.11  # m round the torso, within which the feet come down
 
@@ -58,8 +58,9 @@ class Survey:
         self.range = nearest = cv2.erode(layers.range, disc(HOLES[0]))
         squared = np.minimum(nearest, 2.0) ** 2
         floor, plain = without_spikes(layers), PLAIN_STEP[0] + PLAIN_STEP[1] * squared
-        deep = floor < ground - DEEP  # one false match far below would make a chasm of all round it
-        floor = np.where(deep & ~without_specks(deep, WALL), np.nan, floor)
+        for depth in (DEEP, DEEP + can.highest):  # the second, for a robot on a platform
+            deep = floor < ground - depth  # one false match would make a chasm of all round it
+            floor = np.where(deep & ~without_specks(deep, WALL), np.nan, floor)
         mean = local_mean(floor, 3)
         smooth = np.abs(mean - floor) < ONE_SURFACE[0] + ONE_SURFACE[1] * squared
         hanging = ~self.known & np.isfinite(layers.ceiling)  # it may be a landing, so no gap
@@ -74,7 +75,7 @@ class Survey:
 
         steps, noise = without_specks(self.step > plain), LOW_EDGE[1] * squared
         strength, sills = self._gentle_relief(steps, noise, walk)
-        self.sills = _followed(sills, self.known, LONG // 2)
+        self.sills = _followed(sills, self.known, LONG * 2 // 3)
         gentle = _followed(strength, self.known, LONG) | self.sills
         self.uneven, self._gentle = steps | gentle, gentle & ~steps
         self.rippled = self.known & (strength > RIPPLE) & (nearest < SURE)  # but walkable
