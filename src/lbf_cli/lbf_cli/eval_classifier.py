@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=number(int, 0, 10**9), default=0, metavar="N", help="any is held out")
     add("--model", type=Path, metavar="FILE", help="an ONNX file (default: the one in use)")
     add("--skills", default="", metavar="DIR", help=SKILLS)
+    add("--data", type=Path, metavar="DIR", help="score on the output of `lbf dataset` instead")
     add_cluster_argument(parser)
     add("--json", type=Path, metavar="FILE", help="write the confusion matrices and recalls")
 
@@ -28,7 +29,12 @@ def run(args: Namespace) -> int:
     if args.json:
         check_result(args.json)
     score = score_classifier(
-        args.model, trials=args.trials, seed=args.seed, skills=args.skills, ray=args.ray
+        args.model,
+        trials=args.trials,
+        seed=args.seed,
+        skills=args.skills,
+        data=args.data,
+        ray=args.ray,
     )
     for kind, recalls in score.depth.items():
         mean = f"{recalls.mean_recall:.1%} {interval_text(recalls.mean_interval)}"

@@ -10,6 +10,8 @@ from lbf_eval.rates import TAILS, Interval, Rate
 from lbf_eval.trials import run_trials
 from lbf_skills.catalogue import load_catalogue
 from lbf_training.classifier import scoring
+from lbf_training.classifier.situations import SKILLS
+from lbf_training.dataset.store import find_runs, frame_files
 
 RESAMPLES = 2000
 
@@ -38,20 +40,27 @@ def score_classifier(
     trials: int = 25,
     seed: int = 0,
     skills: str = "",
+    data: Path | None = None,
     ray: str | None = None,
 ) -> ClassifierScore:
+    """With `data`, the runs are those of that dataset."""
     classifier = scoring.load(model, skills)  # refused here, and not by every worker
-    shared = {"model": str(classifier.path), "skills": skills, "labels": classifier.skills}
-    jobs = [{**shared, "seed": seed, "run": run} for run in range(trials)]
-    inputs = [classifier.path, *load_catalogue(skills).sources()]
+    files = [file for run in find_runs(data) for file in frame_files(run)] if data else []
+    labels = list(
+        dict.fromkeys([*classifier.skills, *SKILLS, *sorted(f.parent.name for f in files)])
+    )
+    runs = [*map(str, find_runs(data))] if data else range(trials)
+    shared = {"model": str(classifier.path), "skills": skills, "labels": labels, "seed": seed}
+    jobs = [{**shared, "run": run} for run in runs]
+    inputs = [classifier.path, *load_catalogue(skills).sources(), *files]
     counts = run_trials("classifier", scoring.score_run, jobs, inputs, ray)
     depth = {}
-    for i, (kind, score) in enumerate(
-        scoring.summarise(counts, classifier.skills)["depth"].items()
-    ):
+    for i, (kind, score) in enumerate(scoring.summarise(counts, labels)["depth"].items()):
         intervals, of_mean = recall_intervals(np.array(counts)[:, i])
-        depth[kind] = Recalls(**score, intervals=intervals, mean_interval=of_mean)
-    return ClassifierScore(trials, list(classifier.skills), depth)
+        depth["recorded" if data else kind] = Recalls(
+            **score, intervals=intervals, mean_interval=of_mean
+        )
+    return ClassifierScore(len(jobs), labels, depth)
 
 
 def recall_intervals(confusions: Array) -> tuple[list[Interval | None], Interval]:

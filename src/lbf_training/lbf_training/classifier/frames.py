@@ -22,13 +22,15 @@ from lbf_sim.terrain import terrain_boxes
 from lbf_skills.catalogue import Catalogue, load_catalogue
 from lbf_skills.policy_file import Policy, load_policy
 from lbf_training import episodes
+from lbf_training.classifier.lanes import lay_out
 from lbf_training.classifier.own_situations import OwnLane, learnable
-from lbf_training.classifier.situations import label, lay_out, situate
+from lbf_training.classifier.situations import label, situate
 from lbf_training.dataset.store import read_run
 
 KINDS = ("stereo", "dense")
 FRAMES, OWN_FRAMES = 80, 20  # a run; and for each skill of the user's
 GAITS = ("walk", "crawl")  # scores are ignored while any other skill runs
+SURFACES = ("mottled", "mottled", "mottled", "wood", "tiles", "painted")
 TRAINING, HELD_OUT = 0, 1  # streams of seeds that never meet
 
 
@@ -72,12 +74,15 @@ def record(stream: int, seed: int, run: int, skills: str = "") -> Frames:
     lanes, catalogue = lay_out(rng), load_catalogue(skills)
     own = [OwnLane(catalogue, name, i, rng) for i, name in enumerate(learnable(catalogue))]
     obstacles = [obstacle for lane in lanes for obstacle in lane.obstacles]
-    boxes = terrain_boxes([*obstacles, *(lane.obstacle for lane in own)])
-    model = scene_model(load_robot(str(rng.choice(VARIANTS))), boxes, rng)
+    furniture = [thing for lane in lanes for thing in lane.furniture]
+    boxes = terrain_boxes([*obstacles, *furniture, *(lane.obstacle for lane in own)])
+    model = scene_model(
+        load_robot(str(rng.choice(VARIANTS))), boxes, rng, str(rng.choice(SURFACES))
+    )
 
     def situations() -> Iterator[tuple[Array, str]]:
-        for index in range(FRAMES):
-            qpos = situate(rng.choice(postures[index % len(GAITS)]), lanes, rng)
+        for index in range(FRAMES):  # a third on all fours, which has fewer labels
+            qpos = situate(rng.choice(postures[index % 3 == 2]), lanes, rng)
             yield qpos, label(qpos, obstacles)
         yield from (lane.draw(rng.choice(postures[0])) for lane in own * OWN_FRAMES)
 

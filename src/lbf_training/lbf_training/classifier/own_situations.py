@@ -8,7 +8,8 @@ from lbf_sim.beginning import placed, start_of
 from lbf_sim.shapes import shape_of
 from lbf_sim.terrain import Obstacle
 from lbf_skills.catalogue import Catalogue
-from lbf_training.classifier.situations import CALLS, LANE_SPACING, SKILLS, Lane, label, situate
+from lbf_training.classifier.lanes import SPACING, Lane
+from lbf_training.classifier.situations import CALLS, SKILLS, label, situate
 
 RUN_UP = 0.35  # m before its entry from which a skill is called for, where a gait leads there
 ELSEWHERE = 0.3  # share of frames in the same pose on the open floor
@@ -31,7 +32,7 @@ class OwnLane:
     def __init__(
         self, catalogue: Catalogue, name: str, index: int, rng: np.random.Generator
     ) -> None:
-        skill, y = catalogue[name], -(index + 1) * LANE_SPACING
+        skill, y = catalogue[name], -(index + 1) * SPACING
         assert skill.terrain and skill.entry
         self._catalogue, self._name, self._entry, self._rng = catalogue, name, skill.entry, rng
         self._gait = catalogue.starting_in(skill.start, "gait")
@@ -45,7 +46,7 @@ class OwnLane:
         """A state and its label. `walking` is a posture of that gait."""
         rng, obstacle, robot = self._rng, self.obstacle, load_robot()
         if self._entry.edge == "near":
-            qpos = situate(walking, [Lane(obstacle.y, obstacle.length, [obstacle], (1, 1))], rng)
+            qpos = situate(walking, [Lane(obstacle.y, [obstacle], (1, 1))], rng)
             reach = max(CALLS["wall"][1], self._entry.distance[1] + RUN_UP)
             return qpos, label(qpos, [obstacle], {obstacle.type: (self._name, reach)})
         x, y, heading, posture = self._start
@@ -60,5 +61,5 @@ class OwnLane:
         qpos[7:] = rng.normal(qpos[7:], JOINT_SCATTER).clip(robot.lower, robot.upper)
         if rng.random() > ELSEWHERE:
             return qpos, self._name
-        qpos[1:3] -= LANE_SPACING / 2, obstacle.height * self._entry.on_top
+        qpos[1:3] -= SPACING / 2, obstacle.height * self._entry.on_top
         return qpos, self._gait if self._gait in SKILLS and self._gait else SKILLS[0]

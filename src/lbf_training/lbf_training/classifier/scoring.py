@@ -10,9 +10,8 @@ import numpy as np
 from lbf_classifier.model import Classifier
 from lbf_common.errors import InputError
 from lbf_skills.catalogue import load_catalogue
-from lbf_training.classifier.frames import HELD_OUT, KINDS, Frames, record
+from lbf_training.classifier.frames import HELD_OUT, KINDS, Frames, of_recording, record
 from lbf_training.classifier.own_situations import learnable
-from lbf_training.classifier.situations import SKILLS
 
 Counts = list[list[list[int]]]  # of frames: by kind of depth, true skill and chosen skill
 BATCH = 256
@@ -21,7 +20,7 @@ BATCH = 256
 def load(path: Path | None, skills: str) -> Classifier:
     catalogue = load_catalogue(skills)
     classifier = Classifier(path, catalogue)
-    for skill in (*SKILLS, *learnable(catalogue)):
+    for skill in learnable(catalogue):
         if skill not in classifier.skills:
             cure = "run `lbf train classifier --skills DIR --adopt`"
             raise InputError(f"{classifier.path}: has no label {skill}; {cure}")
@@ -29,7 +28,11 @@ def load(path: Path | None, skills: str) -> Classifier:
 
 
 def score_run(job: Mapping[str, Any]) -> Counts:
-    frames = record(HELD_OUT, job["seed"], job["run"], job["skills"])
+    """`run` is the number of a simulated one, or the folder of a recorded one."""
+    if isinstance(run := job["run"], str):
+        frames = of_recording(Path(run))
+    else:
+        frames = record(HELD_OUT, job["seed"], run, job["skills"])
     return count(load(Path(job["model"]), job["skills"]), frames, job["labels"])
 
 
