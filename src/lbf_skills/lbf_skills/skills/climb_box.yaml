@@ -11,12 +11,13 @@ terrain: {type: platform, height: 0.12, length: 0.27}
 training:
   steps: 3_600_000
   repair: feedforward
-  rewards: {impact: 3.0, survival: 2.0}
+  rewards: {impact: 3.0, survival: 4.0, lying: 2.5}
   set:
-    observations: {actor.obstacle: true, phase_bumps: 44}
+    observations.actor: {obstacle: true, mean_gravity: true, body_rate_trend: true}
+    observations.phase_bumps: 44
     observations.privileged: {conditions: true, sole_places: true}
     ppo: {optimizer: soap, first_noise: 0.35}
-    resets: {from_start: 0.3, most_ticks: 200}  # or the first two seconds get too little practice
+    resets: {from_start: 0.15, retry: 0.75, most_ticks: 200}  # or the first two seconds get too little practice
     randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
 
 keyframes:

@@ -14,7 +14,8 @@ training:
   polish: 700_000
   rewards: {survival: 4.0, speed: 8.0, slip: 2.5}
   set:
-    terrain: {edges: 4, share: [0.5, 1.08]}
+    terrain: {edges: 4, share: [0.7, 1.12]}
+    observations.actor: {mean_gravity: true, mean_joint_offsets: true, mean_joint_strain: true}
     commands.manoeuvres: 0.15
     randomisation: {conditions: harsh, conditions_share: 0.5}
 

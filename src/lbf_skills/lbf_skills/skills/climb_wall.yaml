@@ -4,8 +4,8 @@ version: 1
 kind: terrain
 start: standing
 end: standing
-reliability: 0.8
-entry: {edge: near, distance: [0.048, 0.086], offset: 0.06, angle_deg: 6, height: [0.05, 0.125],
+reliability: 0.9
+entry: {edge: near, distance: [0.048, 0.086], offset: 0.06, angle_deg: 6, height: [0.05, 0.145],
         length: [0.02, 0.06], gaze: [0.0, 0.9]}
 terrain: {type: wall, height: 0.14}
 # Bent over, the 2xc's hips creep at their torque limit, which only the finer physics shows.
@@ -14,10 +14,10 @@ training:
   polish: 1_000_000
   rewards: {impact: 4.0, survival: 3.0}
   set:
-    observations.actor.obstacle: true
+    observations.actor: {obstacle: true, mean_gravity: true, body_rate_trend: true}
     observations.privileged: {conditions: true, sole_places: true}
     ppo.optimizer: soap
-    randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
+    randomisation: {conditions: [harsh, "harsh,mat=0.0035"], conditions_share: 0.7}
 
 keyframes:
   - {time: 0.0, pose: standing}

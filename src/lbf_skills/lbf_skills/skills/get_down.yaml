@@ -5,7 +5,15 @@ start: standing
 end: crawling
 entry: {edge: near, distance: [0.26, 0.38], offset: 0.035, angle_deg: 7, height: [0.33, 0.56]}
 terrain: {type: chair, height: 0.40}
-training: {steps: 2_000_000}
+training:
+  steps: 2_000_000
+  polish: 1_000_000
+  rewards: {survival: 4.0}
+  set:
+    observations.actor: {action_trend: true, body_rate_trend: true, mean_gravity: true}
+    observations.privileged: {body_rate: true, conditions: true, sole_places: true}
+    ppo.optimizer: soap
+    randomisation: {conditions: [harsh, "harsh,mat=0.0035"], conditions_share: 0.8}
 
 keyframes:
   - {time: 0.0, pose: standing}

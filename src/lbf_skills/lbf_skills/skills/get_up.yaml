@@ -5,7 +5,15 @@ start: crawling
 end: standing
 entry: {edge: far, distance: [-0.60, -0.22], height: [0.33, 0.56]}
 terrain: {type: chair, height: 0.40}
-training: {steps: 4_500_000}
+training:
+  steps: 4_500_000
+  polish: 1_000_000
+  rewards: {survival: 4.0}
+  set:
+    observations.actor: {action_trend: true, body_rate_trend: true, mean_gravity: true}
+    observations.privileged: {body_rate: true, conditions: true, sole_places: true}
+    ppo.optimizer: soap
+    randomisation: {conditions: [harsh, "harsh,mat=0.0035"], conditions_share: 0.8}
 
 keyframes:
   - {time: 0.0, name: rest, pose: crawling}
