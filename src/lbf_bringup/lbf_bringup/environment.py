@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from ctypes.util import find_library
 
 
@@ -16,3 +18,28 @@ def default_environment(**more: str) -> dict[str, str]:
         **more,
     }
     return {name: value for name, value in defaults.items() if name not in os.environ}
+
+
+def discovery_within(reach: str) -> dict[str, str | None]:
+    """The variables that limit ROS's discovery, with those that would overrule the limit unset."""
+    overruling = dict.fromkeys(("ROS_LOCALHOST_ONLY", "ROS_STATIC_PEERS"))
+    return {"ROS_AUTOMATIC_DISCOVERY_RANGE": reach, **overruling}
+
+
+@contextmanager
+def changed_environment(variables: Mapping[str, str | None]) -> Iterator[None]:
+    """Sets variables for a while. A value of None unsets one."""
+    before = {name: os.environ.get(name) for name in variables}
+    _set(variables)
+    try:
+        yield
+    finally:
+        _set(before)
+
+
+def _set(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

@@ -124,6 +124,7 @@ def replay_command(run: Run) -> str:
     if run.log:
         return shlex.join(["./lbf", "replay", str(run.log)])
     flags = [
-        flag_of(name) + f"={value}" * (value is not True) for name, value in run.settings.items()
+        flag_of(name) + ("" if value is True else f"={value}")
+        for name, value in run.settings.items()
     ]
     return shlex.join(["./lbf", "sim", *flags, *["--through-driver"] * run.through_driver])

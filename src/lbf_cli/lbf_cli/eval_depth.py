@@ -37,7 +37,9 @@ def run(args: Namespace) -> int:
         check_result(args.json)
     matcher, conditions = Matcher(**given(args, Matcher)), Conditions.parse(args.conditions or "")
     # A network's size is fixed when it is exported.
-    backends = [load_backend(matcher), *[OpenCvBackend(FULL_SIZE)] * (matcher.backend == "opencv")]
+    backends = [load_backend(matcher)]
+    if matcher.backend == "opencv":
+        backends.append(OpenCvBackend(FULL_SIZE))
     rows = []
     with progress_bar("depth") as report:
         for trial in range(args.trials):

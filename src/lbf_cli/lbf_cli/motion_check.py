@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     pictures[1].unlink(missing_ok=True)
     for qpos, picture in zip((verdict.drawn, verdict.played), pictures, strict=True):
         if qpos is not None:
-            times = [keyframe.time for keyframe in skill.keyframes] * (verdict.played is None)
+            times = [key.time for key in skill.keyframes] if verdict.played is None else []
             draw_filmstrip(qpos, stage(skill), picture, times)
             print(picture)
     faults = sum(finding.fault for finding in verdict.findings)

@@ -28,8 +28,8 @@ def run(args: Namespace) -> int:
 
     from lbf_motion.filmstrip import draw_filmstrip
     from lbf_motion.interpolation import interpolate, slowed
+    from lbf_motion.open_loop import play
     from lbf_motion.policies import open_loop_policy, policy_spec
-    from lbf_motion.rehearsal import play
     from lbf_motion.staging import stage
     from lbf_skills.keyframes import MAX_SECONDS
     from lbf_skills.skill import Skill

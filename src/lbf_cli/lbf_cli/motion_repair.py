@@ -26,8 +26,8 @@ def run(args: Namespace) -> int:
 
     from lbf_motion.filmstrip import draw_filmstrip
     from lbf_motion.interpolation import interpolate
+    from lbf_motion.open_loop import compare
     from lbf_motion.preparing import prepare
-    from lbf_motion.rehearsal import compare
     from lbf_motion.staging import stage
 
     with progress_bar("repairing") as report:

@@ -133,7 +133,8 @@ def _shift(first: Array, second: Array) -> Array:
         for image in (first, second)
     ]
     shift, strength = cv2.phaseCorrelate(*small, cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F))
-    return np.array(shift, np.float32) * (first.shape[1] / THUMBNAIL[0]) * (strength > MIN_PEAK)
+    scale = first.shape[1] / THUMBNAIL[0] if strength > MIN_PEAK else 0.0
+    return np.array(shift, np.float32) * scale
 
 
 def _solve(

@@ -83,7 +83,8 @@ class Escapes:
             elif (yield from self._steer_clear(subject, around, blocked)):
                 skill = RISING[pose]
             else:
-                steps += [self._gaits[pose]] * (steps[-1] != self._gaits[pose])
+                if steps[-1] != self._gaits[pose]:
+                    steps.append(self._gaits[pose])
                 continue
             if not skill:
                 break

@@ -1,7 +1,6 @@
 """Runs the simulation's nodes in one process, where nothing outside can hear them."""
 
 import gc
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,6 +13,7 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 
+from lbf_bringup.environment import changed_environment, discovery_within
 from lbf_bringup.graph import (
     SIMULATION,
     NodeEntry,
@@ -23,7 +23,6 @@ from lbf_bringup.graph import (
 )
 
 EXECUTOR_PERIOD = 0.05  # s; the longest that messages keep timers and services waiting
-RANGE, OVERRULING = "ROS_AUTOMATIC_DISCOVERY_RANGE", ("ROS_LOCALHOST_ONLY", "ROS_STATIC_PEERS")
 
 
 class Graph:
@@ -92,11 +91,6 @@ def _isolated_context() -> rclpy.Context:
     for rule in (f"__ns:=/run_{uuid4().hex}", "/clock:=clock", "/diagnostics:=diagnostics"):
         arguments += ["--remap", rule]
     context = rclpy.Context()
-    before = {name: os.environ.pop(name) for name in (RANGE, *OVERRULING) if name in os.environ}
-    os.environ[RANGE] = "OFF"
-    try:
+    with changed_environment(discovery_within("OFF")):
         rclpy.init(args=arguments, context=context, signal_handler_options=SignalHandlerOptions.NO)
-    finally:
-        del os.environ[RANGE]
-        os.environ.update(before)
     return context

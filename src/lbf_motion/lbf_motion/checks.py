@@ -16,8 +16,8 @@ from lbf_common.arrays import Array
 from lbf_description.robot import GROUPS, JOINTS, RATE_HZ, TICK
 from lbf_motion.ik import Solver
 from lbf_motion.interpolation import heading_for, interpolate
+from lbf_motion.open_loop import hold, play
 from lbf_motion.posing import Posed, Poser
-from lbf_motion.rehearsal import hold, play
 from lbf_motion.staging import stage
 from lbf_motion.statics import Stance, Statics
 from lbf_skills.control import MAX_JOINT_STEP

@@ -79,7 +79,8 @@ class Poser:
         loose = frozenset(name for name, limb in limbs.items() if limb.loose)
         if limbs:
             axes = np.array([0.02 if value is None else 1.0 for value in _xyz(torso)])
-            axes[1] += 3.0 * (keyframe.balance.y is None)  # or IK escapes a tight pose sideways
+            if keyframe.balance.y is None:
+                axes[1] += 3.0  # or IK escapes a tight pose sideways
             centre = _filled(_xyz(keyframe.balance), np.full(3, np.nan))
             guess, knees = qpos.copy(), [KNEES[name] for name in limbs if name in KNEES]
             guess[knees] = np.maximum(guess[knees], BENT_KNEE)

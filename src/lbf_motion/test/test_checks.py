@@ -5,7 +5,7 @@ from lbf_cli.main import main
 from lbf_description.robot import JOINTS, load_robot
 from lbf_motion.checks import Finding, check, summarise
 from lbf_motion.interpolation import motion_through
-from lbf_motion.rehearsal import compare
+from lbf_motion.open_loop import compare
 from lbf_motion.statics import Statics
 from lbf_sim.fleet import FastFleet, Member
 from lbf_skills.catalogue import load_catalogue

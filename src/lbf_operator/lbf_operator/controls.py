@@ -32,7 +32,7 @@ class Controls:
     def hear(self, axes: Sequence[float], buttons: Sequence[int], time: float) -> Wishes:
         down = {number for number, value in enumerate(buttons) if value}
         new, self._down, self._heard = down - self._down, down, time
-        wishes = Wishes(pressed=["estop"] * (ESTOP in new))
+        wishes = Wishes(pressed=["estop"] if ESTOP in new else [])
         if DEAD_MAN in down and len(axes) > max(STICKS):
             sticks = np.nan_to_num([axes[axis] for axis in STICKS]).clip(-1, 1)
             wishes.held, wishes.sticks = True, sticks * (np.abs(sticks) > DEAD_ZONE)

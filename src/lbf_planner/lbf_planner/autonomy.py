@@ -84,6 +84,7 @@ class Autonomy:
         if not self._at_rest:
             self._at_rest = state if state.still and state.goal != "running" else None
             return False
-        self._moved += TICK * (not state.still)
+        if not state.still:
+            self._moved += TICK
         seconds, turn = DISTURBED[self._at_rest.pose == UPRIGHT]
         return self._moved > seconds or abs(self._at_rest.place.offset_of(state.place)[2]) > turn

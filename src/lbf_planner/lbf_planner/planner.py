@@ -35,7 +35,7 @@ class State(str, Enum):
 
 
 class Planner:
-    """One spell of autonomy. It starts skills and gets up from falls; `journey` does the rest."""
+    """One run of autonomy. It starts skills and gets up from falls; `journey` does the rest."""
 
     def __init__(
         self, can: Repertoire, settings: Settings, surroundings: Surroundings, place: Pose2D

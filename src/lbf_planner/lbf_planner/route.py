@@ -130,7 +130,8 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
     clearance = pooled(distance_to(barred))
     pace = 1 + CLOSE_SHAVE * np.clip(1 - (clearance - least) / BERTH, 0, 1) ** 2
     pace *= np.where(survey.known[::STRIDE, ::STRIDE], 1, UNSEEN)
-    pace += DOUBTFUL * (pooled(survey.clearance) < least) * (not wish.lane)
+    if not wish.lane:
+        pace += DOUBTFUL * (pooled(survey.clearance) < least)
     pace += DOUBTFUL * (pooled(survey.distance_to(survey.low & survey.sure)) < least)
     pace += UNLIKELY * (pooled(distance_to(survey.lethal)) < least)
     pace += RIPPLED * (pooled(distance_to(without_specks(survey.rippled))) < FOOTFALL)

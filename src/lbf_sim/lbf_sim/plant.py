@@ -10,12 +10,12 @@ from scipy.spatial.transform import Rotation
 
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK, Robot
-from lbf_sim.beginning import placed
 from lbf_sim.bumps import Touches
 from lbf_sim.conditions import USUAL, Conditions
 from lbf_sim.fleet import FineFleet, Member
 from lbf_sim.physics import Variation
 from lbf_sim.sensors import Sensors
+from lbf_sim.start_pose import placed
 from lbf_sim.terrain import Box
 from lbf_skills.poses import attitude_of
 from lbf_skills.sensed import Sensed

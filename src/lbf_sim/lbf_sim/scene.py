@@ -122,7 +122,9 @@ def _add_surface(
 ) -> None:
     """Add them as one mesh, since MuJoCo smears a texture along the sides of a box geom."""
     corners, normals, unrolled = map(np.concatenate, zip(*patches, strict=True))
-    unrolled = turn(unrolled, SLANT * (look is mottled)) / (REPEATS[name] * rng.uniform(0.8, 1.2))
+    unrolled = turn(unrolled, SLANT if look is mottled else 0.0) / (
+        REPEATS[name] * rng.uniform(0.8, 1.2)
+    )
     shifts = rng.random((len(patches), 1, 2)).repeat([len(p.corners) for p in patches], axis=0)
     triangles = 4 * np.arange(len(corners))[:, None] + [0, 1, 2, 0, 2, 3]
     spec.add_mesh(

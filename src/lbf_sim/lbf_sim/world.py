@@ -9,7 +9,6 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
 from lbf_description.robot import RATE_HZ, in_joint_order, load_robot
-from lbf_sim.beginning import begin, level_at
 from lbf_sim.cameras import StereoCameras
 from lbf_sim.conditions import Conditions
 from lbf_sim.course import load_course
@@ -20,6 +19,7 @@ from lbf_sim.plant import Plant
 from lbf_sim.referee import UPRIGHT, Referee, Truth
 from lbf_sim.scene import scene_model
 from lbf_sim.settings import Settings
+from lbf_sim.start_pose import initial_layout, level_at
 from lbf_sim.terrain import terrain_boxes
 from lbf_sim.true_depth import TrueDepth
 from lbf_skills.catalogue import load_catalogue
@@ -46,7 +46,7 @@ class World:
         course = load_course(
             settings.course, catalogue.terrains, settings.start, settings.goal, settings.seed
         )
-        self.obstacles, start = begin(course, catalogue, placing, starting)
+        self.obstacles, start = initial_layout(course, catalogue, placing, starting)
         # In odom, which begins under the robot and points the way that it first faces.
         self.goal: Array | None = None
         if course.goal:

@@ -116,7 +116,7 @@ class Rollout:
         told = self._measured(ids) if self.controller.spec.sizing else None
         self.controller.start(ids, states.targets, self.truth.attitude[ids], frame, told)
         # Resumed part way, it steers for the motion's own heading, lest its errors add up.
-        self.controller.heading[ids] *= np.equal(frame, 0)
+        self.controller.heading[ids] = np.where(frame == 0, self.controller.heading[ids], 0.0)
         if told is None:
             offset = self._randomisation.heading_offset
             self.controller.heading[ids] += self._rng.uniform(-1, 1, len(ids)) * offset

@@ -141,7 +141,7 @@ def _run(
     if skill.kind != "gait":
         return rollout, run_trials(rollout, starts, policy).success
     rollout.start(np.arange(count), starts)
-    for tick in range(TRAVEL_TICKS + STOP_TICKS * (not knock)):
+    for tick in range(TRAVEL_TICKS + (0 if knock else STOP_TICKS)):
         if tick == TRAVEL_TICKS:
             rollout.command_sampler.hold(0.0, STOP_TICKS)
         rollout.step(policy(rollout.observe()))
@@ -159,6 +159,6 @@ def _knock_over(rollout: Rollout, policy: Policy, rng: np.random.Generator) -> N
         down |= angle_between(rollout.truth.gravity, controller.expected_gravity) > TOPPLED
         held = controller.targets
         controller.act(policy(rollout.observe()))[down] = held[down]
-        fleet.push[:] = force * (tick < KNOCK_TICKS)
+        fleet.push[:] = force if tick < KNOCK_TICKS else 0.0
         fleet.step(controller.targets)
         rollout.look()

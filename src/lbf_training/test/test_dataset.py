@@ -9,10 +9,10 @@ from lbf_training.dataset.labels import Labels, State
 from lbf_training.dataset.store import MANIFEST, find_runs, read_run, write_frame
 
 
-def labels_of(*spells):
+def labels_of(*segments):
     """Each is a skill, its seconds, and whether it fails. Gaits go 0.2 m a second."""
     states, x = [], 0.0
-    for skill, seconds, *fails in spells:
+    for skill, seconds, *fails in segments:
         for _ in range(50 * seconds):
             x += 0.004 * (skill in ("walk", "crawl"))
             states.append(State(len(states) / 50, skill, bool(fails), x, 0.0))

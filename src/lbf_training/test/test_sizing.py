@@ -10,7 +10,7 @@ from lbf_description.robot import GROUPS, load_robot
 from lbf_motion.feedforward import feed_forward
 from lbf_motion.ik import Solver
 from lbf_motion.interpolation import interpolate
-from lbf_motion.rehearsal import play
+from lbf_motion.open_loop import play
 from lbf_motion.staging import measure, ranges, stage
 from lbf_sim.terrain import Ground
 from lbf_skills.catalogue import SHIPPED, load_catalogue

@@ -103,7 +103,7 @@ def _spent(run: Run, happened: list[Event], since: float = 0.0) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"
 
 
 def _event(run: Run, time: float, kind: str, cause: str) -> Event:

@@ -125,7 +125,8 @@ class Run:
 
     def add(self, topic: str, nanoseconds: int, data: bytes) -> None:
         if self._origin < 0:  # so that times are those of a simulation's report
-            self._origin = (nanoseconds - round(TICK * NANOSECONDS)) * (nanoseconds > FIRST_DAYS)
+            wall_clock = nanoseconds > FIRST_DAYS
+            self._origin = nanoseconds - round(TICK * NANOSECONDS) if wall_clock else 0
         time = (nanoseconds - self._origin) / NANOSECONDS
         if topic in self.beliefs:
             self.beliefs[topic].add(time, Packed(topic, data, self._decoder))

@@ -77,7 +77,8 @@ def now(run: Run, time: float, happened: list[Event]) -> str:
     driver = run.health["driver"].at(time) if "driver" in run.health else None
     if driver and driver.level == ERROR:
         detail = f"Driver: {driver.message}"
-    labels = [intent.state or "manual" * (not intent.autonomous), "" if doing.skill else doing.pose]
+    state = intent.state or ("" if intent.autonomous else "manual")
+    labels = [state, "" if doing.skill else doing.pose]
     chips = [_tag("span", "chip", label) for label in labels if label]
     if mode := run.mode.at(time):
         chips.append(
@@ -109,7 +110,7 @@ def scores(run: Run, time: float) -> str:
 
 def event_list(happened: list[Event], time: float) -> str:
     rows = [
-        f'<tr class="{"later" * (e.time > time + 1e-6)}"><td>{e.time:.2f} s</td>'
+        f'<tr class="{"later" if e.time > time + 1e-6 else ""}"><td>{e.time:.2f} s</td>'
         f'<td style="color: rgb{EVENT_COLOURS[e.kind]}">{e.kind}</td>'
         f"<td>{escape(e.cause)} <small>{where(e.place)}</small></td></tr>"
         for e in happened[-MOST_EVENTS:]

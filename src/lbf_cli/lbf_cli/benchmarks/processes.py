@@ -1,18 +1,17 @@
 """Nodes in processes of their own, as on a robot, in a namespace that nothing else uses."""
 
-import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from unittest.mock import patch
 from uuid import uuid4
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
+from lbf_bringup.environment import changed_environment, discovery_within
 from lbf_bringup.graph import NodeEntry, process_environment
 
 PATIENCE = 60.0  # s
@@ -28,8 +27,8 @@ class Rig:
 
     def __init__(self, stack: ExitStack) -> None:
         self._stack, self._namespace = stack, f"/bench_{uuid4().hex}"
-        variables = {**process_environment(), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
-        stack.enter_context(patch.dict(os.environ, variables))
+        variables = {**process_environment(), **discovery_within("LOCALHOST")}
+        stack.enter_context(changed_environment(variables))
         context = rclpy.Context()
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
         stack.callback(context.try_shutdown)

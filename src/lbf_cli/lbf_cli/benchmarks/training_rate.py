@@ -2,7 +2,6 @@
 
 import time
 from argparse import Namespace
-from unittest.mock import patch
 
 import numpy as np
 
@@ -35,10 +34,10 @@ def measure(args: Namespace) -> Figure:
         step(targets)
         physics.append(time.perf_counter() - began)
 
-    with patch.object(environment.fleet, "step", timed):
-        began = time.perf_counter()
-        for _ in range(ITERATIONS):
-            learner.iterate(0.0)
-        seconds = time.perf_counter() - began
+    environment.fleet.step = timed  # type: ignore[method-assign]
+    began = time.perf_counter()
+    for _ in range(ITERATIONS):
+        learner.iterate(0.0)
+    seconds = time.perf_counter() - began
     steps = ITERATIONS * config.ppo.batch_steps
     return figure(steps / seconds, "steps/s", steps / sum(physics), cores=cores)

@@ -16,7 +16,7 @@ from lbf_common.files import validate
 from lbf_common.yaml_text import load_yaml
 from lbf_motion.editor.document import Document, Item, Source, placed_after
 from lbf_motion.editor.moves import Moves
-from lbf_motion.editor.spelling import spell, without
+from lbf_motion.editor.pose_to_keys import keys_for_pose, without
 from lbf_motion.editor.storage import Storage
 from lbf_motion.ik import Solver
 from lbf_motion.posing import Posed, Poser
@@ -206,7 +206,9 @@ class Editing:
                 item = item.rewritten(without(item.data, "like", "mirror"))
             distance = self._apart(pose := pose_of(item.keyframe), target)
             if orphan or i in posed or (self.pinned and distance > STILL):
-                keys = spell(item.data, target, lambda k: pose_of(Item.of(k).keyframe), self.solver)
+                keys = keys_for_pose(
+                    item.data, target, lambda k: pose_of(Item.of(k).keyframe), self.solver
+                )
                 items[i] = item.rewritten(keys)
                 pose = pose_of(items[i].keyframe)
             elif distance > STILL:

@@ -147,7 +147,9 @@ class Panel:
         self._set("retime", keyframe.time)
         self._set("interpolate", now.skill.interpolation)
         placed = editing.pose.placed
-        self._lines.options = tuple(TICKED * (limb in placed) + LIMBS[limb] for limb in LIMBS)
+        self._lines.options = tuple(
+            (TICKED if limb in placed else "") + LIMBS[limb] for limb in LIMBS
+        )
 
     def show_clock(self, seconds: float, end: float) -> None:
         self._controls["scrub"].max = round(end, 2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.errors import InputError
-from lbf_motion import rehearsal
+from lbf_motion import open_loop
 from lbf_motion.checks import describe, speed_findings
 from lbf_motion.editor.editing import Version
 from lbf_motion.interpolation import interpolate
@@ -34,13 +34,13 @@ def drawn(version: Version, report: Progress) -> Film:
 
 def held(version: Version, report: Progress) -> Film:
     skill, pose = version.skill, version.poses[version.selected]
-    return _judged("held still", *rehearsal.hold(pose.qpos[None], stage(skill), skill.head_force))
+    return _judged("held still", *open_loop.hold(pose.qpos[None], stage(skill), skill.head_force))
 
 
 def played(version: Version, report: Progress) -> Film:
     skill = version.skill
     motion = interpolate(skill, version.poses)
-    film = _judged("open loop", rehearsal.play(motion, stage(skill), skill.head_force))
+    film = _judged("open loop", open_loop.play(motion, stage(skill), skill.head_force))
     return film._replace(warnings=_too_fast(version, motion))
 
 
@@ -50,7 +50,7 @@ def repaired(version: Version, report: Progress) -> Film:
         raise InputError("a gait is steered, so it has no one path to repair")
     motion = interpolate(skill, version.poses)
     mended = repair(motion, stage(skill), skill.head_force, report=report)
-    return _judged("repaired", rehearsal.compare(mended, motion))
+    return _judged("repaired", open_loop.compare(mended, motion))
 
 
 def way_here(version: Version) -> list[str]:
@@ -75,7 +75,7 @@ def label(version: Version, index: int) -> str:
     return f"#{index + 1} at {describe(version.skill, index)}"
 
 
-def _judged(title: str, outcome: rehearsal.Rehearsal) -> Film:
+def _judged(title: str, outcome: open_loop.Playback) -> Film:
     return Film(outcome.qpos, f"{title}: {outcome.summary}", not outcome.problem)
 
 

@@ -84,7 +84,8 @@ def _furniture(y: float, doorway: bool, rng: np.random.Generator) -> tuple[Obsta
     def thing(
         kind: str, x: float, left: float, length: float, width: float, yaw: float = 0.0
     ) -> Obstacle:
-        sizes, height = Dimensions(length, width), rng.uniform(*TOO_HIGH) + 0.4 * (length > 1)
+        sizes = Dimensions(length, width)
+        height = rng.uniform(*TOO_HIGH) + (0.4 if length > 1 else 0.0)
         middle = y + left + math.copysign(width / 2, left)
         return Obstacle(kind, x, middle, yaw, height, dimensions=sizes)
 
@@ -92,7 +93,7 @@ def _furniture(y: float, doorway: bool, rng: np.random.Generator) -> tuple[Obsta
     for side in (-1, 1):
         if (draw := rng.random()) < 0.3:
             things.append(thing("box", REACH[0], side * rng.uniform(*ASIDE), np.ptp(REACH), 0.05))
-        for _ in range(3 * (0.3 < draw < 0.75)):
+        for _ in range(3 if 0.3 < draw < 0.75 else 0):
             x, left = rng.uniform(-1.0, 1.5), side * rng.uniform(*ASIDE)
             length, width = rng.uniform(0.05, 0.5, 2)
             kind = "cylinder" if rng.random() < 0.3 else "box"

@@ -4,8 +4,8 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_description.robot import load_robot
-from lbf_sim.beginning import placed, start_of
 from lbf_sim.shapes import shape_of
+from lbf_sim.start_pose import placed, start_of
 from lbf_sim.terrain import Obstacle
 from lbf_skills.catalogue import Catalogue
 from lbf_training.classifier.lanes import SPACING, Lane

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from lbf_common.arrays import Array
 from lbf_description.cameras import camera_in_torso
 from lbf_description.robot import load_robot
-from lbf_sim.beginning import placed
+from lbf_sim.start_pose import placed
 from lbf_sim.terrain import Obstacle
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.sensed import heading, wrap

@@ -30,7 +30,7 @@ class State(NamedTuple):
 
 
 @dataclass
-class _Spell:
+class _Segment:
     """One skill's time in control."""
 
     skill: str
@@ -47,21 +47,21 @@ class _Spell:
 class Labels:
     def __init__(self, states: Iterable[State], catalogue: Catalogue) -> None:
         self._catalogue, self._spans = catalogue, list[tuple[float, float, str]]()
-        spells = _spells(states)
-        self.unknown = {spell.skill for spell in spells} - {"", *catalogue}
-        for i, spell in enumerate(spells):
-            gait = self._gait(spell)
-            name, lead = self._called_for(spells[i + 1 : i + 3])
-            first, last = spell.start + SETTLE, spell.end
+        segments = _segments(states)
+        self.unknown = {segment.skill for segment in segments} - {"", *catalogue}
+        for i, segment in enumerate(segments):
+            gait = self._gait(segment)
+            name, lead = self._called_for(segments[i + 1 : i + 3])
+            first, last = segment.start + SETTLE, segment.end
             if gait:
-                ahead = i + 1 < len(spells)
+                ahead = i + 1 < len(segments)
                 self._spans.append(
-                    (first, spell.reached(lead + DOUBT) if ahead else last, spell.skill)
+                    (first, segment.reached(lead + DOUBT) if ahead else last, segment.skill)
                 )
             if name and gait:
-                self._spans.append((max(first, spell.reached(lead)), last, name))
-            elif name and not spell.skill:
-                self._spans.append((max(spell.start, last - STANDSTILL), last, name))
+                self._spans.append((max(first, segment.reached(lead)), last, name))
+            elif name and not segment.skill:
+                self._spans.append((max(segment.start, last - STANDSTILL), last, name))
         self._spans = sorted(span for span in self._spans if span[0] < span[1])
 
     def __bool__(self) -> bool:
@@ -72,11 +72,11 @@ class Labels:
         index = bisect_right(self._spans, time, key=lambda span: span[0]) - 1
         return self._spans[index][2] if index >= 0 and time <= self._spans[index][1] else ""
 
-    def _gait(self, spell: _Spell) -> bool:
-        return spell.skill in self._catalogue and self._catalogue[spell.skill].kind == "gait"
+    def _gait(self, segment: _Segment) -> bool:
+        return segment.skill in self._catalogue and self._catalogue[segment.skill].kind == "gait"
 
-    def _called_for(self, coming: list[_Spell]) -> tuple[str, float]:
-        """The skill that these spells begin with or prepare for, if it went well; and its lead."""
+    def _called_for(self, coming: list[_Segment]) -> tuple[str, float]:
+        """The skill that these begin with or prepare for, if it went well; and its lead."""
         catalogue = self._catalogue
         if not coming or coming[0].skill not in catalogue or coming[0].failed:
             return "", LEAD
@@ -91,15 +91,15 @@ class Labels:
         return name, LEAD if skill.entry and skill.entry.distance[0] > 0 else SHORT_LEAD
 
 
-def _spells(states: Iterable[State]) -> list[_Spell]:
-    spells: list[_Spell] = []
+def _segments(states: Iterable[State]) -> list[_Segment]:
+    segments: list[_Segment] = []
     for state in states:
-        if not spells or state.skill != spells[-1].skill:
-            if spells and not state.skill:  # the policy node has dropped it
-                spells[-1].failed = True
-            spells.append(_Spell(state.skill, state.time, state.time, trail=[state]))
-        spell = spells[-1]
-        spell.end, spell.failed = state.time, spell.failed or state.failed
-        if math.dist(state[3:], spell.trail[-1][3:]) >= STRIDE:
-            spell.trail.append(state)
-    return spells
+        if not segments or state.skill != segments[-1].skill:
+            if segments and not state.skill:  # the policy node has dropped it
+                segments[-1].failed = True
+            segments.append(_Segment(state.skill, state.time, state.time, trail=[state]))
+        segment = segments[-1]
+        segment.end, segment.failed = state.time, segment.failed or state.failed
+        if math.dist(state[3:], segment.trail[-1][3:]) >= STRIDE:
+            segment.trail.append(state)
+    return segments

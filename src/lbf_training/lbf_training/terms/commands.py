@@ -91,7 +91,7 @@ class _GaitSampler(CommandSampler):
         self.velocity[due] = velocity * MANOEUVRES[manoeuvre, 1:]
         robot = load_robot()
         self.gaze[due] = rng.uniform(robot.lower[NECK], robot.upper[NECK], (len(due), 2))
-        self.gaze[due, 0] *= rng.random(len(due)) < LOOK_ASIDE_SHARE
+        self.gaze[due[rng.random(len(due)) >= LOOK_ASIDE_SHARE], 0] = 0.0
 
 
 @command_term.named("random")
@@ -168,7 +168,7 @@ class CrossingSampler(_GaitSampler):
         askew, left = wrap(heading - self._axis), self.offset[:, 1]
         astray = askew + np.clip(STEER_BACK * left, -MOST_STEER, MOST_STEER) + self._error
         steering = np.column_stack([self._sidestep - SIDE_GAIN * left, -TURN_GAIN * astray])
-        steering *= self.velocity[:, :1] > 0
+        steering[self.velocity[:, 0] <= 0] = 0.0
         self.velocity[self._steered, 1:] = steering[self._steered]
         turning_away = askew * np.sign(self.velocity[:, 2])
         self._hold[~self._steered & (turning_away > np.radians(self._gait.ground.askew_deg))] = 0

@@ -171,7 +171,8 @@ def _block(
 
 
 def _wedge(block: Box, rises: bool) -> Box:
-    return replace(block, yaw=block.yaw + math.pi * (not rises), hull=SHAPES["ramp"].boxes[0].hull)
+    yaw = block.yaw if rises else block.yaw + math.pi
+    return replace(block, yaw=yaw, hull=SHAPES["ramp"].boxes[0].hull)
 
 
 def _path(end: float) -> Box:

@@ -34,7 +34,7 @@ class Start(NamedTuple):
         return InputError(f"the start at {place} {problem}; give another by `start` or --start")
 
 
-def begin(
+def initial_layout(
     course: Course,
     catalogue: Catalogue,
     placing: np.random.Generator,
@@ -81,17 +81,17 @@ def start_of(
     )
     assert entry
     posture = np.r_[reference.positions[0], reference.quaternions[0], reference.joints[0]]
-    posture[2] += obstacle.height * entry.on_top + CLEARANCE
+    posture[2] += (obstacle.height if entry.on_top else 0.0) + CLEARANCE
     return Start(*_in_window(entry, obstacle, rng), posture)
 
 
 def _in_window(
     entry: Entry, obstacle: Obstacle, rng: np.random.Generator
 ) -> tuple[float, float, float]:
-    along = obstacle.length * (entry.edge == "far") - rng.uniform(*entry.distance)
+    along = (obstacle.length if entry.edge == "far" else 0.0) - rng.uniform(*entry.distance)
     left, askew = rng.uniform(-1, 1, 2) * (entry.offset or 0, math.radians(entry.angle_deg or 0))
     x, y = obstacle.to_world([along, left]).tolist()
-    return x, y, obstacle.yaw + askew + math.pi * entry.backwards
+    return x, y, obstacle.yaw + askew + (math.pi if entry.backwards else 0.0)
 
 
 def placed(posture: Array, x: float, y: float, turn: float) -> Array:

@@ -21,7 +21,7 @@ FALLEN = np.radians(45)  # from the attitude drawn, with the torso lower than dr
 WAYS = (("backward", "forward"), ("to the right", "to the left"), ("down", "up"))
 
 
-class Rehearsal(NamedTuple):
+class Playback(NamedTuple):
     qpos: Array  # (T, 37)
     problem: str  # empty if it went as drawn
     seconds: float  # at which that began
@@ -31,17 +31,17 @@ class Rehearsal(NamedTuple):
         return self.problem or "it goes as drawn"
 
 
-def compare(repaired: Motion, drawn: Motion) -> Rehearsal:
+def compare(repaired: Motion, drawn: Motion) -> Playback:
     """Repair may give up some ground, but not its balance."""
     return _judge(repaired.qpos, np.zeros(len(drawn)), drawn.qpos, 0.0, (2 * ASTRAY, TILTED))
 
 
-def play(motion: Motion, boxes: Sequence[Box], head_force: float) -> Rehearsal:
+def play(motion: Motion, boxes: Sequence[Box], head_force: float) -> Playback:
     qpos, forces = _simulate(motion.qpos[:1], motion.commands[:, None], boxes)
     return _judge(qpos[:, 0], forces[:, 0], motion.qpos, head_force, (ASTRAY, TILTED))
 
 
-def hold(poses: Array, boxes: Sequence[Box], head_force: float) -> list[Rehearsal]:
+def hold(poses: Array, boxes: Sequence[Box], head_force: float) -> list[Playback]:
     """Each of `poses` (n, 37), let go from rest with its joint angles as the command."""
     qpos, forces = _simulate(poses, np.tile(poses[:, 7:], (HOLD_TICKS, 1, 1)), boxes)
     return [
@@ -64,7 +64,7 @@ def _simulate(starts: Array, commands: Array, boxes: Sequence[Box]) -> tuple[Arr
 
 def _judge(
     qpos: Array, head: Array, drawn: Array, head_force: float, limits: tuple[float, float]
-) -> Rehearsal:
+) -> Playback:
     """Names the first mishap, by what comes of it within a second. Directions are the robot's."""
     drawn = np.broadcast_to(drawn, qpos.shape)
     real, meant = (Rotation.from_quat(rows[:, 3:7], scalar_first=True) for rows in (qpos, drawn))
@@ -73,7 +73,7 @@ def _judge(
     away, angle = np.linalg.norm(drift, axis=1), error.magnitude()
     knocked = head > max(head_force, HEAD_FORCE)
     if not (wrong := knocked | (away > limits[0]) | (angle > limits[1])).any():
-        return Rehearsal(qpos, "", 0.0)
+        return Playback(qpos, "", 0.0)
     first = int(wrong.argmax())
     soon, when = slice(first, first + HOLD_TICKS), f"{first * TICK:.2f} s"
     if knocked[soon].any():
@@ -89,7 +89,7 @@ def _judge(
     for tick in np.flatnonzero((up[:, 2] < np.cos(FALLEN)) & (drift[:, 2] < -MOVED))[:1]:
         fell, later = f"fell {_way(up[tick, :2])} at", f"{tick * TICK:.2f} s"
         problem = f"{fell} {when}" if tick < soon.stop else f"{problem}; it {fell} {later}"
-    return Rehearsal(qpos, problem, first * TICK)
+    return Playback(qpos, problem, first * TICK)
 
 
 def _way(vector: Array) -> str:

@@ -28,13 +28,15 @@ BOTH = {"hands": ("left_hand", "right_hand"), "feet": ("left_foot", "right_foot"
 ANGLES = ("yaw_deg", "pitch_deg", "roll_deg")
 
 
-def spell(keys: Keys, wanted: Posed, pose_of: Callable[[Keys], Posed], solver: Solver) -> Keys:
+def keys_for_pose(
+    keys: Keys, wanted: Posed, pose_of: Callable[[Keys], Posed], solver: Solver
+) -> Keys:
     limbs = _limbs(keys)
     if (now := pose_of(keys).placed) != wanted.placed:
         limbs = {name: limbs.get(name, {}) for name in wanted.placed - (now - limbs.keys())}
         keys = _with_limbs(keys, limbs)
         if pose_of(keys).placed != wanted.placed:  # a limb is placed by the keyframe that it copies
-            return spell(without(keys, "like", "mirror"), wanted, pose_of, solver)
+            return keys_for_pose(without(keys, "like", "mirror"), wanted, pose_of, solver)
     for _ in range(ROUNDS):
         keys = _move_limbs(keys, solver.limbs(wanted.qpos), solver.limbs(pose_of(keys).qpos))
         keys = _move_torso(keys, wanted, pose_of(keys))
