@@ -23,8 +23,12 @@ class Calibration:
     projection: Array  # P (3, 4), of the rectified image; P[0, 3] is -focal * baseline
 
     def same_as(self, other: "Calibration") -> bool:
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return all(np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs)
+        """Compared as bytes, which is quick enough for every frame, and takes NaN for NaN."""
+        ours, theirs = (
+            [np.asarray(value, float).tobytes() for value in vars(one).values()]
+            for one in (self, other)
+        )
+        return ours == theirs
 
 
 def pinhole(size: tuple[int, int], baseline: float = 0.0) -> Array:

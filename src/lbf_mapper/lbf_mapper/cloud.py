@@ -65,7 +65,8 @@ class Cloud:
         rows, columns = self.depth.shape
         in_view = (own > 0) & (u > 0) & (u < columns) & (v > 0) & (v < rows)
         measured = np.full(len(own), np.nan, np.float32)
-        measured[in_view] = self.depth[v[in_view].astype(int), u[in_view].astype(int)]
+        some = np.flatnonzero(in_view)
+        measured[some] = self.depth.take(v[some].astype(int) * columns + u[some].astype(int))
         return in_view, own, measured
 
     def flat_ground(self, max_tilt: float) -> Plane | None:
@@ -114,8 +115,9 @@ def to_cloud(depth: Array, camera: Calibration, viewpoint: Viewpoint) -> Cloud:
     aside = np.abs(y * np.cos(facing) - x * np.sin(facing)) - LIMBS_ASIDE
     others = (ahead > 0) | (aside > 0) | (sights[2] > 0) | (x * x + y * y > 0.1)
     usable = np.full(depth.shape, np.nan, np.float32)
-    usable.put(pixels[others], z[others])
-    return Cloud(usable, matrix, viewpoint.position + reach, rotation, sights[:, others], z[others])
+    usable.put(pixels[others], z := z[others])
+    eye = viewpoint.position + reach
+    return Cloud(usable, matrix, eye, rotation, sights.compress(others, axis=1), z)
 
 
 @lru_cache(2)

@@ -61,13 +61,15 @@ class HeightMap:
         x, y = columns.x - self._corner[0], columns.y - self._corner[1]
         inside = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < SIDE)
         cells, layers = (x * SIDE + y)[inside], self._layers.reshape(len(BLANK), -1)
-        new = np.array([*columns[2:], np.full(len(x), time)], np.float32)[:, inside]
-        floor, ceiling, _, nearest, _ = layers[:, cells]
+        new = np.array([*columns[2:], np.full(len(x), time)], np.float32).compress(inside, axis=1)
+        floor, ceiling, nearest = (layers[i].take(cells) for i in (0, 1, 3))
         gone = np.isfinite(ceiling) & np.isinf(new[1]) & (nearest + WORSE * 2 > new[3])
         changed = (np.abs(new[0] - floor) > GROSS) | gone
         better = new[3] < np.maximum(SURE, nearest + WORSE)
         new[3] = np.where(better, np.minimum(new[3], nearest), new[3])
-        layers[:, cells[better | changed]] = new[:, better | changed]
+        taken = np.flatnonzero(better | changed)
+        for layer, values in zip(layers, new, strict=True):
+            layer[cells[taken]] = values[taken]
 
     def tread(self, xy: Array, radius: float, time: float, in_gait: bool) -> None:
         """The robot is here, so the ground under it is as good as seen.
@@ -87,7 +89,8 @@ class HeightMap:
     def level_floor(self, xy: Array) -> Array:
         """The floor at (2, n) places within the window; NaN where a thing has its side."""
         x, y = cell_of(xy) - self._corner[:, None]
-        return np.where(self._layers[2, x, y] < ONE_SURFACE, self._layers[0, x, y], np.nan)
+        floor, face = (self._layers[i].take(x * SIDE + y) for i in (0, 2))
+        return np.where(face < ONE_SURFACE, floor, np.nan)
 
     def crop(self, low: Array, high: Array) -> Layers:
         """A copy of the cells from `low` up to `high`, which may reach beyond the window."""

@@ -49,7 +49,7 @@ class Leveller:
         first = self._levelled < FIRST_FRAMES
         if plane and not self._learn_mounting(plane, attitude) and not first:
             plane = None
-        sights = cloud.sights[:, cloud.z < MATCHED_DEPTH][:, ::EVERY]
+        sights = cloud.sights.take(np.flatnonzero(cloud.z < MATCHED_DEPTH)[::EVERY], axis=1)
         points = sights + cloud.eye[:, None]
         misses = known.level_floor(points[:2]) - points[2] - self.lift
         match = _match(sights, misses, -plane.gradient if plane else np.zeros(2))

@@ -24,7 +24,7 @@ SLANT = 1.6, 3.5  # times its frontal area that a pixel is taken to cover, at le
 BEHIND = 0.05  # m behind a surface, within which earlier frames' errors are wiped out
 GAP = 0.19  # m between two solids, under which they count as one: no gait fits in less
 THIN = 3.3, 2.0  # cubes, and more from 1 m: a solid no thicker is one surface, and its noise
-MIDDLE = np.array([[0.5], [0.5], [0.0]])  # of a cube, from its indices
+MIDDLE = 0.5, 0.5, 0.0  # of a cube, from its indices
 XY_BITS, Z_BITS = 22, 16  # odom may reach 40 km, and 600 m up
 BLOCK = ~((3 << XY_BITS + Z_BITS) | (3 << Z_BITS) | 1)  # of a key: 4 by 4 by 2 cubes
 XY_ZERO, Z_ZERO = 1 << XY_BITS - 1, 1 << Z_BITS - 1
@@ -32,19 +32,21 @@ XY_ZERO, Z_ZERO = 1 << XY_BITS - 1, 1 << Z_BITS - 1
 
 class Voxels:
     def __init__(self) -> None:
-        self._keys, self._means = np.empty(0, np.int64), np.empty(0, np.float32)
-        self._confirmed = np.empty(0, bool)
+        self._keys: Array = np.empty(0, np.int64)
+        self._means: Array = np.empty(0, np.float32)
+        self._confirmed: Array = np.empty(0, bool)
         self._lately = deque([np.empty(0, np.int64)], LATELY)  # the blocks that each frame showed
 
     def fuse(self, cloud: Cloud, ground: float) -> Columns:
         """Take in a frame. Returns the columns that it showed something of."""
         hits, areas = _hits(cloud, ground)
-        keys, means, confirmed = _merged(self._keys, hits, self._means, self._confirmed)
+        places, keys, means, confirmed = _merged(self._keys, hits, self._means, self._confirmed)
         shown = np.zeros_like(means)
-        shown[np.searchsorted(keys, hits)] = areas
+        shown[places] = areas
 
-        sights = (_indices(keys) + MIDDLE) * CELL - cloud.eye[:, None]
-        sights = sights.astype(np.float32)
+        indices, sights = _indices(keys), np.empty((3, len(keys)), np.float32)
+        for row, index, middle, eye in zip(sights, indices, MIDDLE, cloud.eye, strict=True):
+            row[:] = (index + middle) * CELL - eye
         in_view, own, measured = cloud.look(sights)
         observed = (shown > 0) | (own < measured + BEHIND + NOISE * own**2)
         # No ray could clear what lies under the ground, so seeing that ground clears it.
@@ -53,38 +55,38 @@ class Voxels:
         along_floor = sights[0] ** 2 + sights[1] ** 2
         observed &= along_floor < RANGE**2
         was_solid = means > SOLID
-        high = np.flatnonzero((shown > 0) & (sights[2] + cloud.eye[2] > ground + GAP))
+        heights = sights[2] + cloud.eye[2]
+        high = np.flatnonzero((shown > 0) & (heights > ground + GAP))
         blocks = keys[high] & BLOCK
         confirmed[high] |= np.isin(blocks, np.concatenate(self._lately))
         self._lately.append(np.unique(blocks))
         gain = np.minimum(GAIN / (along_floor + sights[2] ** 2 + 1e-6), MAX_GAIN)
         means += observed * gain * (shown - means)
         # Stereo leaves wisps behind a thing's outline, where no later ray may ever reach.
-        wisps = in_view & ~observed & (means < WISP) & (sights[2] + cloud.eye[2] > ground + BEHIND)
+        wisps = in_view & ~observed & (means < WISP) & (heights > ground + BEHIND)
         means[wisps] *= FADING
 
-        columns = keys >> Z_BITS
-        starts = np.diff(columns, prepend=-1) != 0
-        numbers = np.cumsum(starts) - 1
+        starts = np.flatnonzero(np.diff(keys >> Z_BITS, prepend=-1))
+        numbers = np.arange(len(starts)).repeat(np.diff(starts, append=len(keys)))
         solid = means > SOLID
         touched = np.bincount(numbers, (observed & solid) | (was_solid & ~solid)) > 0
-        first, wanted = np.flatnonzero(starts)[touched], touched[numbers] & solid
+        first, wanted = starts[touched], np.flatnonzero(touched[numbers] & solid)
         rows = (np.cumsum(touched) - 1)[numbers[wanted]]
         thin = THIN[0] + THIN[1] * along_floor[first]
         floor, ceiling, face = _heights(
-            rows, _indices(keys[wanted])[2], means[wanted], confirmed[wanted], thin, ground
+            rows, indices[2][wanted], means[wanted], confirmed[wanted], thin, ground
         )
-        x, y, _ = _indices(keys[first])
+        x, y = indices[0][first], indices[1][first]
         found = Columns(x, y, floor, ceiling, face, np.sqrt(along_floor[first]))
 
-        kept = (along_floor < KEPT**2) & ((means > FORGOTTEN) | (shown > 0))
+        kept = np.flatnonzero((along_floor < KEPT**2) & ((means > FORGOTTEN) | (shown > 0)))
         self._keys, self._means, self._confirmed = keys[kept], means[kept], confirmed[kept]
         return found
 
 
-def _indices(keys: Array) -> Array:
+def _indices(keys: Array) -> tuple[Array, Array, Array]:
     x, y = keys >> XY_BITS + Z_BITS, keys >> Z_BITS & (1 << XY_BITS) - 1
-    return np.array([x - XY_ZERO, y - XY_ZERO, (keys & (1 << Z_BITS) - 1) - Z_ZERO])
+    return x - XY_ZERO, y - XY_ZERO, (keys & (1 << Z_BITS) - 1) - Z_ZERO
 
 
 def _hits(cloud: Cloud, ground: float) -> tuple[Array, Array]:
@@ -98,24 +100,33 @@ def _hits(cloud: Cloud, ground: float) -> tuple[Array, Array]:
     sights = cloud.sights * shortened
     near = sights[0] ** 2 + sights[1] ** 2 < RANGE**2
     near &= sights[2] + cloud.eye[2] < ground + HIGHEST
-    cells = (sights[:, near] + cloud.eye[:, None]) / CELL
+    cells = (sights.compress(near, axis=1) + cloud.eye[:, None]) / CELL
     x, y, z = np.floor(cells).astype(np.int64)
     keys = ((x + XY_ZERO << XY_BITS) + y + XY_ZERO << Z_BITS) + z + Z_ZERO
-    depths, drops = cloud.z[near], np.abs(cloud.sights[2, near]) + 1e-6
+    depths, drops = cloud.z[near], np.abs(cloud.sights[2][near]) + 1e-6
     slant = np.clip(depths / drops, *SLANT)  # as if the surface were level
     areas, above = slant * (depths * shortened[near] / cloud.matrix[0, 0] / CELL) ** 2, cells[2] - z
-    hits, index = np.unique(np.concatenate([keys, keys + 1]), return_inverse=True)
-    covered = np.bincount(index, np.concatenate([areas * (1 - above), areas * above]))
+    below, index = np.unique(keys, return_inverse=True)
+    # In order, each is followed by the cube above it, which may be the next one again.
+    both = np.column_stack([below, below + 1]).ravel()
+    new = np.diff(both, prepend=-1) != 0
+    hits, index = both[new], (np.cumsum(new) - 1).reshape(-1, 2).T.take(index, axis=1)
+    covered = np.bincount(index.ravel(), np.concatenate([areas * (1 - above), areas * above]))
     return hits, covered / np.maximum(1, covered / 2)
 
 
 def _merged(keys: Array, hits: Array, *values: Array) -> list[Array]:
+    """Where the hits are among all the keys; those keys; and the values, with 0 for new ones."""
     places = np.searchsorted(keys, hits)
     new = np.append(keys, -1)[places] != hits
-    return [
-        np.insert(keys, places[new], hits[new]),
-        *(np.insert(v, places[new], 0) for v in values),
-    ]
+    places += np.cumsum(new) - new
+    old = np.ones(len(keys) + np.count_nonzero(new), bool)
+    old[places[new]] = False
+    merged = [np.zeros(len(old), before.dtype) for before in (keys, *values)]
+    for after, before in zip(merged, (keys, *values), strict=True):
+        after[old] = before
+    merged[0][places] = hits
+    return [places, *merged]
 
 
 def _heights(
