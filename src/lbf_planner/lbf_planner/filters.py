@@ -12,6 +12,7 @@ from lbf_skills.sensed import turn
 
 SPECK = 4  # cells; fewer together are noise
 SPIKE = 0.02  # m
+FARTHEST = 100  # cells, beyond which distances are all the same
 ONE_FACE = 5.0  # of the map's `face`: so much was seen of a thing that it is there, however thin
 EDGE_CELLS, SLOPE_CELLS = 7, 6  # of twice the size: along a low edge, and across a slope
 ROUND_A_RIDGE, NO_RIDGE = (
@@ -20,14 +21,25 @@ ROUND_A_RIDGE, NO_RIDGE = (
 )  # and across the ground that a ridge is measured from; m off that
 
 
+@cache
 def disc(cells: int) -> Array:
     return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (cells, cells)))
 
 
 def distance_to(mask: Array) -> Array:
     """Metres from each cell's middle to the side of the nearest that is set."""
+    if not mask.any():
+        return (np.full(mask.shape, FARTHEST, np.float32) - 0.5) * CELL
     cells = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-    return np.asarray((np.minimum(cells, 100) - 0.5) * CELL)
+    return np.asarray((np.minimum(cells, FARTHEST) - 0.5) * CELL)
+
+
+def within(mask: Array, metres: float) -> Array:
+    """Where `distance_to(mask) < metres`. Over a few cells, this is several times quicker."""
+    if not mask.any():
+        return mask
+    point = np.pad([[True]], math.ceil(metres / CELL) + 1)
+    return cv2.dilate(mask.view(np.uint8), (distance_to(point) < metres).view(np.uint8)).view(bool)
 
 
 def without_spikes(layers: Layers) -> Array:
@@ -56,11 +68,15 @@ def closed(mask: Array, cells: int) -> Array:
 
 def filled(heights: Array, cells: int, differ: float) -> Array:
     known = np.isfinite(heights)
+    gaps, heights = np.flatnonzero(closed(known, cells) & ~known), heights.copy()
+    if not len(gaps):
+        return heights
     across = np.ones((2 * cells - 1,) * 2, np.uint8)
-    lowest = cv2.erode(np.where(known, heights, np.inf), across)
-    highest = cv2.dilate(np.where(known, heights, -np.inf), across)
-    guess = np.where(highest > lowest + differ, lowest, local_mean(heights, len(across)))
-    return np.where(closed(known, cells) & ~known & np.isfinite(guess), guess, heights)
+    lowest = cv2.erode(np.where(known, heights, np.inf), across).take(gaps)
+    highest = cv2.dilate(np.where(known, heights, -np.inf), across).take(gaps)
+    guess = np.where(highest > lowest + differ, lowest, local_mean(heights, len(across)).take(gaps))
+    heights.put(gaps, np.where(np.isfinite(guess), guess, heights.take(gaps)))
+    return heights
 
 
 def relief(heights: Array) -> tuple[Array, Array]:
@@ -103,10 +119,10 @@ def ridges(heights: Array) -> Array:
 
 def _either_way(image: Array, x: float, y: float) -> tuple[Array, Array]:
     """The values so many cells from each, one way and the other."""
-    moves = (np.array([[1.0, 0, round(side * y)], [0, 1, round(side * x)]]) for side in (-1, 1))
-    first, second = (
-        cv2.warpAffine(image, m, image.shape[::-1], flags=cv2.INTER_NEAREST) for m in moves
-    )
+    (rows, columns), i, j = image.shape, round(x), round(y)
+    edge = max(abs(i), abs(j))
+    padded = cv2.copyMakeBorder(image, edge, edge, edge, edge, cv2.BORDER_CONSTANT)
+    first, second = (padded[edge + s * i :, edge + s * j :][:rows, :columns] for s in (-1, 1))
     return first, second
 
 
@@ -122,5 +138,19 @@ def _lines(count: int) -> list[tuple[tuple[float, float], Array]]:
 
 
 def without_specks(mask: Array, least: int = SPECK) -> Array:
-    _, patches = cv2.connectedComponents(mask.view(np.uint8))
-    return np.asarray(mask & (np.bincount(patches.ravel()) >= least)[patches])
+    cells, patches = patches_of(mask)
+    return marked(mask.shape, cells[np.bincount(patches)[patches] >= least])
+
+
+def patches_of(mask: Array) -> tuple[Array, Array]:
+    """The flat index of each cell that is set, and the number of its patch. Few are set."""
+    cells = np.flatnonzero(mask)
+    if not len(cells):
+        return cells, cells
+    return cells, cv2.connectedComponents(mask.view(np.uint8))[1].take(cells).astype(np.intp)
+
+
+def marked(shape: tuple[int, ...], cells: Array) -> Array:
+    mask = np.zeros(shape, bool)
+    mask.ravel()[cells] = True
+    return mask

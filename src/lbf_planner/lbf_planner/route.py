@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
-from lbf_planner.filters import disc, distance_to, without_specks
+from lbf_planner.filters import disc, distance_to, within, without_specks
 from lbf_planner.inputs import Pose2D
 from lbf_planner.links import Link, same_line
 from lbf_planner.repertoire import Locomotion
@@ -29,6 +29,7 @@ DOUBTFUL, UNLIKELY = (
 )  # through a barrier seen only from afar; and one that looked too high
 SQUEEZING = 15.0  # through a gap that looks a cell too narrow on each side
 SHORT_OF_GOAL = 5.0
+LIKELY = 1.3  # times the cost of the last route, up to which the search goes at first
 EAGEREST = 0.4  # share of a crossing's cost that no impatience takes off
 REJOINING = 10.0  # for each metre off its lane, so that it is back on that before it goes on
 SHUNNED_CELLS = 17  # across
@@ -65,7 +66,9 @@ def plan_route(
     survey: Survey, links: Sequence[Link], walk: Locomotion, place: Pose2D, wish: Wish
 ) -> Route | None:
     shape = [side // STRIDE for side in survey.known.shape]
-    points = survey.points(np.moveaxis(np.indices(shape), 0, -1) * STRIDE + (STRIDE - 1) / 2)
+    diagonal = survey.points(np.arange(max(shape))[:, None] * STRIDE + (STRIDE - 1) / 2)
+    points = np.empty((*shape, 2))
+    points[..., 0], points[..., 1] = diagonal[: shape[0], :1], diagonal[: shape[1], 1]
 
     def node(xy: Array) -> Array:
         x, y = survey.index(xy)
@@ -74,7 +77,7 @@ def plan_route(
     walls = distance_to(survey.lethal)
     links = [link for link in links if walls[survey.index(link.exit.xy)] > FOOTFALL]
     tight = [place.xy, *(link.exit.xy for link in links)]
-    pace = _pace(survey, points, least_clearance(walk), tight, wish) / walk.gait.cruise
+    pace = _pace(survey, walls, points, least_clearance(walk), tight, wish) / walk.gait.cruise
     if wish.former:
         former = np.zeros(shape, np.uint8)
         former.put(node(wish.former.path), 1)
@@ -82,12 +85,7 @@ def plan_route(
     start, pace = int(node(place.xy)), pace.ravel()
     pace[start] = min(pace[start], ESCAPE / walk.gait.cruise)
 
-    # A row for each node: its eight neighbours, then the link that begins there, if one does.
-    nodes = np.arange(len(pace), dtype=np.int32)
-    offsets = np.append(STEPS @ [shape[1], 1], 0).astype(np.int32)
-    targets = (nodes[:, None] + offsets).clip(0, len(pace) - 1)
-    lengths = np.append(np.hypot(*STEPS.T), np.inf) * STRIDE * CELL
-    seconds = (pace[:, None] + pace[targets]) * (lengths / 2)
+    targets, seconds = _steps(pace, shape[1])
     taken: dict[tuple[int, int], Link] = {}
     for link in sorted(links, key=lambda link: -link.crossing.seconds):
         first, last = int(node(link.entry.xy)), int(node(link.exit.xy))
@@ -95,13 +93,17 @@ def plan_route(
         targets[first, -1], taken[first, last] = last, link
         cost = max(link.crossing.seconds - wish.impatience, EAGEREST * link.crossing.seconds)
         seconds[first, -1] = cost * (HABIT if chosen else 1)
-    usable = np.isfinite(seconds)
-    bounds = np.concatenate([[0], np.cumsum(usable.sum(axis=1))]).astype(np.int32)
-    graph = csr_array((seconds[usable], targets[usable], bounds), shape=(len(pace),) * 2)
-    spent, before = dijkstra(graph, indices=start, return_predecessors=True)
+    bounds = np.arange(0, seconds.size + 1, seconds.shape[1], dtype=np.int32)
+    graph = csr_array((seconds.ravel(), targets.ravel(), bounds), shape=(len(pace),) * 2)
 
-    totals = spent + _remaining(points, wish).ravel() / walk.gait.cruise
-    if not math.isfinite(totals[end := int(totals.argmin())]):
+    # Most routes cost little more than the last, and then the rest of the map need not be searched.
+    remaining = _remaining(points, wish).ravel() / walk.gait.cruise
+    for limit in (LIKELY * wish.former.seconds, math.inf) if wish.former else (math.inf,):
+        spent, before = dijkstra(graph, indices=start, return_predecessors=True, limit=limit)
+        totals = spent + remaining
+        if totals[end := int(totals.argmin())] < limit:
+            break
+    else:
         return None
     legs, crossed = [[end]], []
     while (at := legs[-1][-1]) != start:
@@ -113,12 +115,32 @@ def plan_route(
     return Route([flat[leg[::-1]] for leg in legs[::-1]], crossed[::-1], float(totals[end]))
 
 
-def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish: Wish) -> Array:
-    """What a metre costs in each of the grid's cells, as a multiple of open floor."""
+def _steps(pace: Array, columns: int) -> tuple[Array, Array]:
+    """A row for each node: its eight neighbours, then room for a link; and the seconds to each."""
+    offsets, size, rim = np.append(STEPS @ [columns, 1], 0), len(pace), columns + 1
+    targets = np.add.outer(offsets.astype(np.int32), np.arange(size, dtype=np.int32))
+    for ends in (targets[:, :rim], targets[:, -rim:]):
+        ends.clip(0, size - 1, out=ends)
+    padded, seconds = np.pad(pace, rim, "edge"), np.full(targets.shape, np.inf)
+    for row, offset, length in zip(seconds, offsets, np.hypot(*STEPS.T), strict=False):
+        row[:] = (pace + padded[rim + offset :][:size]) * (length * STRIDE * CELL / 2)
+    return cv2.transpose(targets), cv2.transpose(seconds)
+
+
+def _pace(
+    survey: Survey, walls: Array, points: Array, least: float, tight: list[Array], wish: Wish
+) -> Array:
+    """What a metre costs in each of the grid's cells, as a multiple of open floor.
+
+    `walls` is each of the map's cells' distance from what is lethal.
+    """
 
     def pooled(layer: Array) -> Array:
         widest = cv2.dilate(layer, np.ones((STRIDE, STRIDE), np.uint8), anchor=(0, 0))
         return np.asarray(widest[::STRIDE, ::STRIDE])
+
+    def throughout(mask: Array) -> Array:
+        return np.asarray(pooled((~mask).view(np.uint8)) == 0)
 
     # Low clutter has no sides to cross squarely, so the route goes through and a link follows.
     barred = survey.blocked & survey.sure & ~survey.low
@@ -131,10 +153,10 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
     pace = 1 + CLOSE_SHAVE * np.clip(1 - (clearance - least) / BERTH, 0, 1) ** 2
     pace *= np.where(survey.known[::STRIDE, ::STRIDE], 1, UNSEEN)
     if not wish.lane:
-        pace += DOUBTFUL * (pooled(survey.clearance) < least)
-    pace += DOUBTFUL * (pooled(survey.distance_to(survey.low & survey.sure)) < least)
-    pace += UNLIKELY * (pooled(distance_to(survey.lethal)) < least)
-    pace += RIPPLED * (pooled(distance_to(without_specks(survey.rippled))) < FOOTFALL)
+        pace += DOUBTFUL * throughout(survey.clearance < least)
+    pace += DOUBTFUL * throughout(survey.within(survey.low & survey.sure, least))
+    pace += UNLIKELY * throughout(walls < least)
+    pace += RIPPLED * throughout(within(without_specks(survey.rippled), FOOTFALL))
     pace += SQUEEZING * (clearance < least)
     pace[clearance < least - CELL] = np.inf
     for xy in tight:
@@ -148,7 +170,7 @@ def _pace(survey: Survey, points: Array, least: float, tight: list[Array], wish:
         rows = ((along - along.min()) / (STRIDE * CELL)).astype(int)
         here, aside = wish.lane.local(tight[0])
         # A course's obstacles are not quite in line. Of a wall beside the way, only its face shows.
-        apart = pooled(distance_to(survey.lethal)) > FOOTFALL
+        apart = pooled(walls) > FOOTFALL
         on_line = (along > here + least / 2) & (np.abs(left) < np.where(apart, ASTRAY, IN_LANE))
         pace *= 1 + np.abs(left) * (REJOINING if abs(aside) > 2 * IN_LANE else 1)
         for room, cost in ((clearance, np.inf), (pooled(survey.clearance), 3 * DOUBTFUL)):

@@ -15,8 +15,11 @@ from lbf_planner.filters import (
     distance_to,
     filled,
     local_mean,
+    marked,
+    patches_of,
     relief,
     ridges,
+    within,
     without_specks,
     without_spikes,
 )
@@ -54,13 +57,13 @@ class Survey:
 
     def __init__(self, layers: Layers, ground: float, time: float, can: Repertoire) -> None:
         self.layers, self.ground, self._time, walk = layers, ground, time, can.walk.ground
-        self.known = np.isfinite(layers.floor)
+        self.known, self._last_cell = np.isfinite(layers.floor), np.subtract(layers.floor.shape, 1)
         self.range = nearest = cv2.erode(layers.range, disc(HOLES[0]))
         squared = np.minimum(nearest, 2.0) ** 2
         floor, plain = without_spikes(layers), PLAIN_STEP[0] + PLAIN_STEP[1] * squared
         for depth in (DEEP, DEEP + can.highest):  # the second, for a robot on a platform
             deep = floor < ground - depth  # one false match would make a chasm of all round it
-            floor = np.where(deep & ~without_specks(deep, WALL), np.nan, floor)
+            floor[deep & ~without_specks(deep, WALL)] = np.nan
         mean = local_mean(floor, 3)
         smooth = np.abs(mean - floor) < ONE_SURFACE[0] + ONE_SURFACE[1] * squared
         hanging = ~self.known & np.isfinite(layers.ceiling)  # it may be a landing, so no gap
@@ -106,12 +109,19 @@ class Survey:
 
     @cached_property
     def clearance(self) -> Array:
-        return self.distance_to(self.blocked)
+        """Metres to what is blocked."""
+        sharp, gentle = self._by_kind(self.blocked)
+        return np.asarray(np.minimum(distance_to(sharp), distance_to(gentle) + BLUR))
 
-    def distance_to(self, marks: Array) -> Array:
+    def within(self, marks: Array, metres: float) -> Array:
+        """Where `clearance` would be under `metres`, if only these were blocked."""
+        sharp, gentle = self._by_kind(marks)
+        return np.asarray(within(sharp, metres) | within(gentle, metres - BLUR))
+
+    def _by_kind(self, marks: Array) -> tuple[Array, Array]:
         """A low edge is marked wider than it is, and only the feet need to keep off it."""
         gentle = marks & self._gentle & ~self.roofed
-        return np.asarray(np.minimum(distance_to(marks & ~gentle), distance_to(gentle) + BLUR))
+        return marks & ~gentle, gentle
 
     @cached_property
     def fresh(self) -> Array:
@@ -128,7 +138,7 @@ class Survey:
 
     def index(self, points: Array) -> tuple[Array, Array]:
         """Of the cells at (..., 2) points; those beyond the border get the border's."""
-        cells = (cell_of(points) - self.layers.corner).clip(0, np.subtract(self.known.shape, 1))
+        cells = np.minimum(np.maximum(cell_of(points) - self.layers.corner, 0), self._last_cell)
         return cells[..., 0], cells[..., 1]
 
     def points(self, cells: Array) -> Array:
@@ -138,6 +148,6 @@ class Survey:
 
 def _followed(strength: Array, known: Array, cells: int) -> Array:
     """Patches of so many cells, in part of which `strength` is over 1."""
-    _, patches = cv2.connectedComponents((strength > FAINTER).view(np.uint8))
-    clear = np.bincount(patches.ravel(), (strength > 1).ravel()) > SPECK
-    return without_specks((strength > FAINTER) & clear[patches] & known, cells)
+    faint, patches = patches_of(strength > FAINTER)
+    clear = np.bincount(patches, strength.take(faint) > 1) > SPECK
+    return without_specks(marked(known.shape, faint[clear[patches]]) & known, cells)
