@@ -22,6 +22,7 @@
   <exec_depend>lbf_mapper</exec_depend>
   <exec_depend>lbf_motion</exec_depend>
   <exec_depend>lbf_operator</exec_depend>
+  <exec_depend>lbf_planner</exec_depend>
   <exec_depend>lbf_policy</exec_depend>
   <exec_depend>lbf_sim</exec_depend>
   <exec_depend>lbf_skills</exec_depend>
@@ -32,6 +33,7 @@
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>

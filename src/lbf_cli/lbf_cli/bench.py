@@ -11,6 +11,7 @@ from lbf_common.files import check_result, write_json
 BASELINES = {
     "policy_round_trip": "a node that only echoes",
     "perception_rate": "the stereo matcher alone",
+    "route_time": "scipy's search alone",
     "physics_rate": "ToddlerBot's own model",
     "training_rate": "our physics alone",
     "sim_speed": "real time",
@@ -27,6 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--robot-model", type=Path, metavar="MJCF", help="ToddlerBot's own 2xc file, for a baseline"
     )
+    text = "for route_time (default: room) and sim_speed (default: paper1)"
+    add("--course", metavar="NAME_OR_FILE", help=text)
     text = "how long robot_memory runs the robot (default: 0.5)"
     add("--minutes", type=number(float, 0.1, 600), default=0.5, metavar="N", help=text)
 

@@ -32,14 +32,9 @@ def best_seconds(job: Job) -> float | None:
     if not (goal := world.referee.goal):
         return None
     ends = np.array([world.qpos[:2], goal.at])
-    things = np.vstack([ends, *(obstacle.corners() for obstacle in world.obstacles)])
-    low = np.maximum(ends.min(axis=0) - DETOUR, things.min(axis=0) - MARGIN)
-    high = np.minimum(ends.max(axis=0) + DETOUR, things.max(axis=0) + MARGIN)
-    layers = true_map(terrain_boxes(world.obstacles), low, high, can.lowest - HEIGHT_ERROR)
-    ground = layers.floor[tuple(cell_of(ends[0]) - layers.corner)]
-    survey, links = Survey(layers, float(ground), 0.0, can), Links(can)
-    for cell in np.argwhere(np.ones_like(survey.known[::SPACING, ::SPACING])):
-        links.update(survey, Pose2D.at(survey.points(SPACING * cell)), 0.0)
+    layers, ground = true_map_of(world, can, DETOUR)
+    survey, links = Survey(layers, ground, 0.0, can), Links(can)
+    find_every_link(survey, links)
     route = plan_route(survey, links.all, can.walk, Pose2D.at(ends[0]), Wish(ends[1], goal.radius))
     if not route:
         return None
@@ -49,6 +44,23 @@ def best_seconds(job: Job) -> float | None:
     pieces = [np.diff([*leg[::STRIDE], leg[-1]], axis=0) for leg in legs]
     walking = np.hypot(*np.vstack(pieces).T).sum() / can.walk.gait.cruise
     return round(float(walking + sum(link.crossing.seconds for link in route.links)), 2)
+
+
+def find_every_link(survey: Survey, links: Links) -> None:
+    """As if the robot had been everywhere."""
+    for cell in np.argwhere(np.ones_like(survey.known[::SPACING, ::SPACING])):
+        links.update(survey, Pose2D.at(survey.points(SPACING * cell)), 0.0)
+
+
+def true_map_of(world: World, can: Repertoire, reach: float) -> tuple[Layers, float]:
+    """To `reach` beyond the start and goal at most. Also the height of the ground at the start."""
+    assert world.referee.goal
+    ends = np.array([world.qpos[:2], world.referee.goal.at])
+    things = np.vstack([ends, *(obstacle.corners() for obstacle in world.obstacles)])
+    low = np.maximum(ends.min(axis=0) - reach, things.min(axis=0) - MARGIN)
+    high = np.minimum(ends.max(axis=0) + reach, things.max(axis=0) + MARGIN)
+    layers = true_map(terrain_boxes(world.obstacles), low, high, can.lowest - HEIGHT_ERROR)
+    return layers, float(layers.floor[tuple(cell_of(ends[0]) - layers.corner)])
 
 
 def true_map(boxes: Sequence[Box], low: Array, high: Array, least_gap: float) -> Layers:

@@ -15,6 +15,7 @@ def measure(args: Namespace) -> Figure:
     with TemporaryDirectory() as folder:
         path, began = Path(folder, "report.json"), time.perf_counter()
         command = [sys.executable, "-uPm", "lbf_cli", "sim", "--json", str(path)]
+        command += ["--course", args.course] if args.course else []
         with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
             assert run.stdout
             run.stdout.readline()  # the first skill has begun
