@@ -4,6 +4,7 @@
 /**/planner:
   ros__parameters:
     autonomy: true  # set off at once; on a robot, a person has to ask
+    lockstep: true  # a route is ready in the tick that asks for it, however slow the host
 
 /**:
   ros__parameters:

@@ -1,5 +1,7 @@
 """Who drives: the planner or a person. Switching autonomy off pauses it, and forgets nothing."""
 
+from concurrent.futures import Executor
+
 import numpy as np
 
 from lbf_description.robot import TICK
@@ -19,9 +21,11 @@ HALF_TRACK = 0.13  # m
 
 
 class Autonomy:
-    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
+    def __init__(
+        self, catalogue: Catalogue, settings: Settings, worker: Executor | None = None
+    ) -> None:
         self._can, self._settings = Repertoire(catalogue), settings
-        self.surroundings = Surroundings(self._can, settings)
+        self.surroundings = Surroundings(self._can, settings, worker)
         self.planner: Planner | None = None  # driving, or paused
         self.on = False
         self.goal: Pose2D | None = None

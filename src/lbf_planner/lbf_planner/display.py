@@ -2,6 +2,8 @@
 
 import math
 from array import array
+from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
@@ -38,14 +40,21 @@ class Display:
         self._markers = node.create_publisher(MarkerArray, "markers", RELIABLE)
         self._survey: Survey | None = None  # that the latest route was planned on
         self._surveyed = 0  # the tick at which it was
+        self._grid: Future[OccupancyGrid] | None = None  # that is being made
 
     def tick(self, robot: RobotState, header: Header) -> None:
         autonomy, self._ticks = self._autonomy, self._ticks + 1
         journey = autonomy.planner.journey if autonomy.planner and autonomy.on else None
         if journey and journey.navigator.survey not in (None, self._survey):
             self._survey, self._surveyed = journey.navigator.survey, self._ticks
-        if self._ticks % SHOW_TICKS:
-            return
+        if self._ticks % SHOW_TICKS == 0:
+            self._show(journey, robot, header)
+        if self._grid and self._grid.done():
+            self._map.publish(self._grid.result())
+            self._grid = None
+
+    def _show(self, journey: Journey | None, robot: RobotState, header: Header) -> None:
+        autonomy = self._autonomy
         route, ground = journey.navigator.route if journey else None, autonomy.surroundings.ground
         if self._plan.get_subscription_count():
             self._plan.publish(path(route, ground, header))
@@ -53,10 +62,12 @@ class Display:
             self._markers.publish(markers(journey, autonomy.goal, ground, header))
         if self._ticks % (MAP_TICKS if self._map.get_subscription_count() else UNWATCHED_TICKS):
             return
-        # A survey is much of what a route costs, so no tick pays for a second one.
-        recent = self._survey if self._ticks - self._surveyed <= MAP_TICKS + SHOW_TICKS else None
-        survey = recent or autonomy.surroundings.whole(robot.place, robot.time)
-        self._map.publish(occupancy_grid(survey, header))
+        # A survey is much of what a route costs, so the latest serves while it is recent.
+        if self._survey and self._ticks - self._surveyed <= MAP_TICKS + SHOW_TICKS:
+            self._map.publish(occupancy_grid(self._survey, header))
+        elif not self._grid:
+            draw = partial(occupancy_grid, header=header)
+            self._grid = autonomy.surroundings.survey_all(robot.place, robot.time, draw)
 
 
 def to_pose(place: Pose2D, z: float) -> Pose:

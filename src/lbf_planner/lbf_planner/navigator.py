@@ -1,6 +1,9 @@
 """Keeps a route to the goal as the map grows, and says why when there is none."""
 
 import math
+from concurrent.futures import Future
+from copy import copy
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -36,6 +39,8 @@ class Navigator:
         self._felt: list[Array] = []
         self._second_chance = True
         self._planned_at = -math.inf
+        self._draft: Future[Navigator] | None = None  # a copy of this, that is planning
+        self._searched = False  # since the route was last forgotten
         self._visited: set[tuple[int, ...]] = set()
         self._wandered = 0.0  # s
         self._nearest = math.inf, 0.0  # m from the goal; and s spent hoping since then
@@ -47,7 +52,9 @@ class Navigator:
         self.forget_route()
 
     def forget_route(self) -> None:
-        self.route, self._planned_at = None, -math.inf
+        if self._draft:
+            self._draft.cancel()
+        self.route, self._planned_at, self._draft, self._searched = None, -math.inf, None, False
 
     def shun(self, xy: Array, felt: bool = False) -> None:
         """It has looked there, and seen no floor that a skill takes; or it has `felt` something."""
@@ -62,10 +69,25 @@ class Navigator:
         return self._wandered > WANDERING
 
     def update(self, place: Pose2D, time: float, barred: bool) -> None:
-        if time - self._planned_at < (SOONEST if barred else PERIOD):
-            return
-        elapsed, self._planned_at = min(time - self._planned_at, PERIOD), time
-        self.survey = survey = self._surroundings.whole(place, time)
+        """Begins a new route when one is due, and keeps to the old one until that is ready."""
+        if not self._draft and time - self._planned_at >= (SOONEST if barred else PERIOD):
+            elapsed, self._planned_at = min(time - self._planned_at, PERIOD), time
+            draft = copy(self)  # it may plan in another thread, while this one is told of changes
+            draft.links = copy(self.links)
+            plan = partial(draft._plan, place, time, elapsed)
+            self._draft = self._surroundings.survey_all(place, time, plan)
+        if self._draft and self._draft.done():
+            self._adopt(self._draft.result())
+
+    def _adopt(self, draft: "Navigator") -> None:
+        self.route, self.survey, self._nearest = draft.route, draft.survey, draft._nearest
+        self.links.all, self._draft, self._searched = draft.links.all, None, True
+        if not self.route and self._second_chance and (self.links.refused or self._shunned):
+            self._second_chance, self._shunned = False, []
+            self.links.reconsider()
+
+    def _plan(self, place: Pose2D, time: float, elapsed: float, survey: Survey) -> "Navigator":
+        self.survey = survey
         self.links.update(
             survey,
             place,
@@ -82,9 +104,7 @@ class Navigator:
             former=self.route,
         )
         self.route = plan_route(survey, self.links.all, self._can.walk, place, wish)
-        if not self.route and self._second_chance and (self.links.refused or self._shunned):
-            self._second_chance, self._shunned = False, []
-            self.links.reconsider()
+        return self
 
     def _impatience(self, survey: Survey, place: Pose2D, elapsed: float) -> float:
         """The end of a long barrier always seems to lie just out of sight. So the time that it has
@@ -127,7 +147,9 @@ class Navigator:
         return list(islice(barred, 1))
 
     def may_turn(self, place: Pose2D) -> bool:
-        assert self.survey
+        """Not while it waits for a route, which may lead the other way."""
+        if not (self.survey and self._searched):
+            return False
         room = self.survey.clearance[self.survey.index(place.xy)]
         return bool(room > self._can.walk.sweep.half_width)
 
@@ -137,7 +159,8 @@ class Navigator:
     def why_no_route(self, place: Pose2D) -> str:
         """Names the first thing that is in the straight way to the goal."""
         survey, towards = self.survey, self.target(place) - place.xy
-        assert survey
+        if not (survey and self._searched):
+            return "still looking for a route"
         length = max(CELL, float(np.hypot(*towards)))
         distances = np.arange(0, min(length, LOOKED_FOR) + CELL, CELL)
         way = place.xy + distances[:, None] * towards / length

@@ -1,7 +1,9 @@
 """The planner node: one answer to each policy state, and one to each depth image."""
 
 import math
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +36,9 @@ REPEAT_TICKS, FEEDBACK_TICKS = 5, 10  # between messages on cmd_vel and gaze; an
 AHEAD = 500_000_000  # ns by which a capture may be later than the last tick
 UNPAIRED = 100  # scores that may come while the mapper works on one frame
 NOTICE = 10.0  # s of wall time for which a refused goal is a warning
+# s that a route may keep the interpreter from a tick. A tick has to ask for it many times, so
+# Python's own 5 ms would add up to most of the route's time.
+SWITCH_INTERVAL = 0.0001
 
 
 class PlannerNode(LbfNode):
@@ -42,7 +47,10 @@ class PlannerNode(LbfNode):
         self._settings, patience = Settings(), Patience()
         self._live = Parameters(self, self._settings, patience)
         folder = self.declare("skills", "", SKILLS, read_only=True)
-        self._autonomy = Autonomy(load_catalogue(folder), self._settings)
+        text = "Finish each route within its tick, since the plant waits."
+        lockstep = self.declare("lockstep", False, text, read_only=True)
+        worker = None if lockstep else ThreadPoolExecutor(1, "routes")
+        self._autonomy = Autonomy(load_catalogue(folder), self._settings, worker)
         autonomy = self.declare("autonomy", False, "Start in autonomous mode.", read_only=True)
         self._only_propose = self.declare("shadow", False, "Refuse autonomy.", read_only=True)
         self._autonomy.switch(autonomy and not self._only_propose)
@@ -181,4 +189,5 @@ class PlannerNode(LbfNode):
 
 
 def main() -> int:
+    sys.setswitchinterval(SWITCH_INTERVAL)
     return run_node(PlannerNode)

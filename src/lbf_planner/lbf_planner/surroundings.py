@@ -1,6 +1,9 @@
 """What the cameras have shown: the map, the classifier's choice, and how fresh they are."""
 
 import math
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,10 +23,14 @@ FELT_HEIGHT = 0.025
 FELT_CELLS = np.mgrid[0.07 : 0.14 : CELL / 2, -0.4 : 0.4 : CELL / 2].reshape(2, -1).T
 FELT_NEAR, FELT_SECONDS = 0.4, 90.0  # m within which it is the same edge; s until it is forgotten
 
+Result = TypeVar("Result")
+
 
 class Surroundings:
-    def __init__(self, can: Repertoire, settings: Settings) -> None:
-        self._can, self._settings = can, settings
+    """With a `worker`, what is done with the whole map is done there, so that no tick waits."""
+
+    def __init__(self, can: Repertoire, settings: Settings, worker: Executor | None = None) -> None:
+        self._can, self._settings, self._worker = can, settings, worker
         self.map, self.selector = HeightMap(), Selector(settings)
         self.choice = ""  # Algorithm 1's
         self.frame: Frame | None = None
@@ -70,17 +77,29 @@ class Surroundings:
     def nearby(self, place: Pose2D, time: float) -> Survey:
         """As of the latest frame."""
         if not self._nearby:
-            layers = self.map.around(place.moved(AHEAD).xy, RADIUS)
-            self._nearby = self._survey(layers, time)
+            layers = self._with_felt(self.map.around(place.moved(AHEAD).xy, RADIUS), time)
+            self._nearby = Survey(layers, self.ground, time, self._can)
         return self._nearby
 
-    def whole(self, place: Pose2D, time: float) -> Survey:
-        return self._survey(self.map.explored(place.xy, MARGIN), time)
+    def survey_all(
+        self, place: Pose2D, time: float, use: Callable[[Survey], Result]
+    ) -> Future[Result]:
+        """What `use` makes of the whole map as it is now. With no worker, that is ready at once."""
+        layers, ground = self._with_felt(self.map.explored(place.xy, MARGIN), time), self.ground
 
-    def _survey(self, layers: Layers, time: float) -> Survey:
+        def work() -> Result:
+            return use(Survey(layers, ground, time, self._can))
+
+        if self._worker:
+            return self._worker.submit(work)
+        ready = Future[Result]()
+        ready.set_result(work())
+        return ready
+
+    def _with_felt(self, layers: Layers, time: float) -> Layers:
         for place, ground, when in self._felt:
             cells = cell_of(turn(FELT_CELLS, place.heading) + place.xy) - layers.corner
             x, y = cells[((cells >= 0) & (cells < layers.floor.shape)).all(axis=1)].T
             if time - when < FELT_SECONDS:
                 layers.floor[x, y] = np.maximum(layers.floor[x, y], ground + FELT_HEIGHT)
-        return Survey(layers, self.ground, time, self._can)
+        return layers

@@ -52,11 +52,11 @@ def motion(folder, name):
 
 
 class World:
-    def __init__(self, *boxes, goal=None, start=(0.0, 0.0, 0.0), folder=None):
+    def __init__(self, *boxes, goal=None, start=(0.0, 0.0, 0.0), folder=None, worker=None):
         self.boxes, self.folder, self.settings = list(boxes), folder, Settings()
         self.can = repertoire(folder)
         with patch("lbf_planner.autonomy.Repertoire", return_value=self.can):
-            self.autonomy = Autonomy(self.can.catalogue, self.settings)
+            self.autonomy = Autonomy(self.can.catalogue, self.settings, worker)
         self.autonomy.switch(True)
         if goal:
             self.autonomy.aim(Pose2D(*goal))

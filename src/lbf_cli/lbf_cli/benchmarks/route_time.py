@@ -2,6 +2,7 @@
 
 import time
 from argparse import Namespace
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -38,7 +39,7 @@ def measure(args: Namespace) -> Figure:
     surroundings.see(Frame(0.0, {}, _all_seen(world, can), 0.0, 0.0))
     navigator = Navigator(can, Settings(), surroundings, place)
     navigator.aim(Pose2D(*goal.at, 0.0))
-    find_every_link(surroundings.whole(place, 0.0), navigator.links)
+    surroundings.survey_all(place, 0.0, partial(find_every_link, links=navigator.links))
     times, alone = [], []
     for number in range(ROUTES):
         began = time.process_time()
