@@ -26,6 +26,8 @@ class Autonomy:
     ) -> None:
         self._can, self._settings = Repertoire(catalogue), settings
         self.surroundings = Surroundings(self._can, settings, worker)
+        if worker:  # in real time, loading these at the first fall would hold up its ticks
+            _ = self._can.recoveries
         self.planner: Planner | None = None  # driving, or paused
         self.on = False
         self.goal: Pose2D | None = None
