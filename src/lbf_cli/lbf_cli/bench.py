@@ -10,6 +10,7 @@ from lbf_common.files import check_result, write_json
 
 BASELINES = {
     "policy_round_trip": "a node that only echoes",
+    "reading_to_command": "a node that only echoes",
     "perception_rate": "the stereo matcher alone",
     "route_time": "scipy's search alone",
     "physics_rate": "ToddlerBot's own model",
@@ -30,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     text = "for route_time (default: room) and sim_speed (default: paper1)"
     add("--course", metavar="NAME_OR_FILE", help=text)
-    text = "how long robot_memory runs the robot (default: 0.5)"
+    text = "how long reading_to_command and robot_memory run the robot (default: 0.5)"
     add("--minutes", type=number(float, 0.1, 600), default=0.5, metavar="N", help=text)
 
 

@@ -3,13 +3,15 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from typing import Any
 from uuid import uuid4
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
 
 from lbf_bringup.environment import changed_environment, discovery_within
 from lbf_bringup.graph import NodeEntry, process_environment
@@ -44,11 +46,13 @@ class Rig:
         self._children.append(child)
         return child
 
-    def start(self, program: Sequence[str], **parameters: object) -> "subprocess.Popen[bytes]":
-        settings = [
-            word for name, value in parameters.items() for word in ("-p", f"{name}:={value}")
-        ]
-        return self.run([*program, "--ros-args", "-r", f"__ns:={self._namespace}", *settings])
+    def start(
+        self, program: Sequence[str], remap: Mapping[str, str] | None = None, **parameters: object
+    ) -> "subprocess.Popen[bytes]":
+        words = [*program, "--ros-args"]
+        for flag, rules in (("-r", {"__ns": self._namespace, **(remap or {})}), ("-p", parameters)):
+            words += [word for name, value in rules.items() for word in (flag, f"{name}:={value}")]
+        return self.run(words)
 
     def until(self, done: Callable[[], object], patience: float = PATIENCE) -> bool:
         deadline = time.monotonic() + patience
@@ -59,6 +63,10 @@ class Rig:
     def expect(self, done: Callable[[], object], what: str) -> None:
         if not self.until(done):
             raise SystemExit(f"lbf: the benchmark gave up waiting for {what}")
+
+    def result(self, future: Future) -> Any:
+        self.expect(future.done, "an answer")
+        return future.result()
 
     def check_alive(self) -> None:
         for child in self._children:
