@@ -9,35 +9,36 @@ from time import sleep
 import pytest
 from runs import ROOT
 
-EVERYTHING = ["creating", "installing", "building"]
+# Sorted, since the second install and the build run at once.
+EVERYTHING = ["building", "creating", "installing", "installing"]
 
 
 class Clone:
     def __init__(self, root):
-        self.root, self.steps, self.outcomes = root, [], {}
+        self.root, self.steps, self.outcomes, self.commands = root, [], {}, {}
         for folder in ("tools", "requirements", "src/lbf_interfaces"):
             shutil.copytree(ROOT / folder, root / folder)
         shutil.copy(ROOT / "colcon.meta", root)
 
-    def prepare(self, *needs):
+    def prepare(self, *needs, environ=None):
         """The steps that it took."""
         spec = spec_from_file_location("workspace", self.root / "tools/workspace.py")
         spec.loader.exec_module(module := module_from_spec(spec))
-        workspace, before = module.Workspace({}), len(self.steps)
-        workspace._run = lambda title, command: self.pretend(workspace, title.split()[0], command)
+        workspace, before = module.Workspace(environ or {}), len(self.steps)
+        workspace._run = lambda title, *more: self.pretend(workspace, title.split()[0], more[0])
         workspace.prepare(["sim", *needs])
-        return self.steps[before:]
+        return sorted(self.steps[before:])
 
     def pretend(self, workspace, step, command):
         self.steps.append(step)
-        self.command = command
+        self.commands[step] = " ".join(command)
         workspace.log.touch()
         sleep(0.02)
         if step == "creating":
             shutil.rmtree(workspace.venv, ignore_errors=True)
             workspace.python.parent.mkdir(parents=True)
             workspace.python.touch()
-        return self.outcomes.pop(step, 0)
+        return self.outcomes[step].pop(0) if self.outcomes.get(step) else 0
 
 
 @pytest.fixture
@@ -65,13 +66,13 @@ def test_a_package_comes_and_goes_and_the_messages_are_not_built_again(clone):
             file.touch()
         return files
 
-    clone.prepare()
+    clone.prepare("test")
     kept = leave_files_of("lbf_interfaces")
     for _ in range(2):
         (package := clone.root / "src/lbf_new").mkdir()
         (package / "package.xml").touch()
-        assert clone.prepare() == ["building"]
-        assert "--packages-skip lbf_interfaces --" in " ".join(clone.command)
+        assert clone.prepare("test") == ["building"]
+        assert "--packages-skip lbf_interfaces --" in clone.commands["building"]
         stale = leave_files_of("lbf_new")
         shutil.rmtree(package)
         assert clone.prepare() == ["building"]
@@ -84,16 +85,42 @@ def test_a_moved_clone_is_set_up_again(clone, tmp_path):
     assert clone.prepare() == EVERYTHING
 
 
+def test_only_the_tests_need_every_package_built(clone):
+    (package := clone.root / "src/lbf_new").mkdir()
+    (package / "package.xml").touch()
+    clone.prepare()
+    assert "--packages-ignore lbf_new --" in clone.commands["building"]
+    assert clone.prepare("test") == ["building", "installing"]
+    assert "lbf_new" not in clone.commands["building"]
+    assert clone.prepare() == clone.prepare("test") == []
+
+
+def test_with_a_ros_of_ones_own_every_package_is_built_after_the_libraries(clone):
+    (package := clone.root / "src/lbf_new").mkdir()
+    (package / "package.xml").touch()
+    clone.prepare(environ={"ROS_VERSION": "2"})
+    assert clone.steps == ["creating", "installing", "building"]
+    assert "lbf_new" not in clone.commands["building"]
+
+
+def test_a_build_that_fails_beside_the_install_is_tried_again_alone(clone):
+    clone.outcomes["building"] = [1]
+    assert clone.prepare() == ["building", *EVERYTHING]
+    assert clone.steps[-1] == "building" and clone.prepare() == []
+
+
 @pytest.mark.parametrize(
-    ("step", "code", "redone"),
+    ("step", "codes", "redone"),
     [
-        ("installing", 1, EVERYTHING[1:]),
-        ("installing", -signal.SIGKILL, EVERYTHING),
-        ("building", -signal.SIGKILL, EVERYTHING[2:]),
+        ("installing", [1], ["building", "installing", "installing"]),
+        ("installing", [0, 1], ["installing"]),
+        ("installing", [-signal.SIGKILL], EVERYTHING),
+        ("installing", [0, -signal.SIGKILL], EVERYTHING),
+        ("building", [-signal.SIGKILL] * 2, ["building"]),
     ],
 )
-def test_a_step_that_did_not_end_well_is_redone(clone, step, code, redone):
-    clone.outcomes[step] = code
+def test_a_step_that_did_not_end_well_is_redone(clone, step, codes, redone):
+    clone.outcomes[step] = list(codes)
     with pytest.raises(Exception, match=r"setup\.log"):
         clone.prepare()
     assert clone.prepare() == redone
@@ -101,7 +128,7 @@ def test_a_step_that_did_not_end_well_is_redone(clone, step, code, redone):
 
 def test_failing_to_add_a_library_leaves_the_simulator_usable(clone):
     clone.prepare()
-    clone.outcomes["installing"] = 1
+    clone.outcomes["installing"] = [1]
     with pytest.raises(Exception, match="failed"):
         clone.prepare("train")
     assert clone.prepare() == []
@@ -110,7 +137,7 @@ def test_failing_to_add_a_library_leaves_the_simulator_usable(clone):
 def test_commands_started_together_set_up_once(clone):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda _: clone.prepare(), range(3)))
-    assert clone.steps == EVERYTHING
+    assert sorted(clone.steps) == EVERYTHING
 
 
 def test_a_missing_compiler_is_named(clone, monkeypatch):

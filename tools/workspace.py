@@ -12,6 +12,8 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
@@ -19,6 +21,8 @@ from typing import IO
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = sorted(folder.parent for folder in ROOT.glob("src/*/setup.py"))
 PACKAGES = sorted(file.parent.name for file in ROOT.glob("src/*/package.xml"))
+# The command imports the other packages in place. They are built for `ros2`, and for the tests.
+ALWAYS_BUILT = ("lbf_bringup", "lbf_interfaces")
 CONSTRAINTS = ROOT / "requirements" / "constraints.txt"
 
 # Verb -> its files in requirements/.
@@ -57,15 +61,25 @@ class Workspace:
         self.environ = dict(environ)
         self.environ.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None)  # set by another venv's wheels
         prepend(self.environ, PATH=[self.venv / "bin"], AMENT_PREFIX_PATH=[self.venv])
+        # Several pins need numpy 2 or Python 3.11, which a ROS from apt may not allow.
+        self._pinned = not self.own_ros and sys.version_info >= (3, 11)
         self._lock: IO[str]
 
     def prepare(self, needs: Sequence[str]) -> None:
         ros = ["own-ros"] if self.own_ros else ["ros-wheels", "ros-wheels-build"]
-        files = [ROOT / "requirements" / f"{name}.txt" for name in ("build", *ros, *needs)]
+        for_build = [ROOT / "requirements" / f"{name}.txt" for name in ("build", *ros)]
+        files = for_build + [ROOT / "requirements" / f"{name}.txt" for name in needs]
+        whole = self.own_ros or "test" in needs
+        packages = [name for name in PACKAGES if whole or name in ALWAYS_BUILT]
+        built = {"colcon": " ".join(PACKAGES)} | {name: build_digest(name) for name in packages}
+        build = partial(self._build, packages)
+        # With pins, more libraries cannot change those that the build uses, so both run at once.
+        first = for_build if self._pinned else files
         steps: list[tuple[dict[str, str], Step]] = [
             ({"venv": str(ROOT)}, self._create),
-            ({f.stem: digest([f, CONSTRAINTS]) for f in files}, lambda: self._add(files)),
-            ({"colcon": " ".join(PACKAGES)} | {p: build_digest(p) for p in PACKAGES}, self._build),
+            (library_stamps(first), partial(self._add, first)),
+            (library_stamps(files), partial(self._add_while_building, files, build, built)),
+            (built, build),
         ]
         if all(self._done(stamps) for stamps, _ in steps):
             return
@@ -77,8 +91,10 @@ class Workspace:
                 say("waiting for another lbf to finish setting up")
                 fcntl.flock(self._lock, fcntl.LOCK_EX)
             for stamps, step in steps:
-                if not self._done(stamps):
-                    self._take(step, stamps)
+                if not self._take(step, stamps):
+                    ending = self.log.read_text(errors="replace").splitlines()[-15:]
+                    print(*ending, sep="\n", file=sys.stderr)
+                    raise SetupError(f"that failed; the whole output is in {self.log}")
 
     def environment(self) -> dict[str, str]:
         """What sourcing the build would give, without the time that takes."""
@@ -92,16 +108,18 @@ class Workspace:
         )
         return environ
 
-    def _take(self, step: Step, stamps: Mapping[str, str]) -> None:
+    def _take(self, step: Step, stamps: Mapping[str, str]) -> bool:
+        """Runs the step unless it is done, and says whether it is done now."""
+        if self._done(stamps):
+            return True
         for name in stamps:
             if not self._done({name: stamps[name]}):
                 self._stamp(name).unlink(missing_ok=True)
         if step() != 0:
-            ending = self.log.read_text(errors="replace").splitlines()[-15:]
-            print(*ending, sep="\n", file=sys.stderr)
-            raise SetupError(f"that failed; the whole output is in {self.log}")
+            return False
         for name, value in stamps.items():
             self._stamp(name).write_text(value)
+        return True
 
     def _stamp(self, name: str) -> Path:
         return self.venv / f"{name}.stamp"  # inside, so that a new environment starts with none
@@ -119,22 +137,29 @@ class Workspace:
         return self._run(f"creating an environment in {self.home}", command)
 
     def _add(self, files: list[Path]) -> int:
-        # Several pins need numpy 2 or Python 3.11, which a ROS from apt may not allow.
-        pins = [] if self.own_ros or sys.version_info < (3, 11) else ["-c", str(CONSTRAINTS)]
+        pins = ["-c", str(CONSTRAINTS)] if self._pinned else []
         command = [str(self.python), "-I", "-m", "pip", "install", "--no-compile", *pins]
         command += [f"--requirement={file}" for file in files]
-        names = ", ".join(file.stem for file in files)
-        if "train" in names and not self._stamp("train").exists():
+        names = ", ".join(file.stem for file in files if not self._stamp(file.stem).exists())
+        if "train" in names:
             say("PyTorch for CUDA takes several GB; docs/install.md says how to get the CPU build")
         # Cut short, pip leaves half a package that it later takes for whole: start afresh then.
         self._stamp("venv").unlink()
-        code = self._run(f"installing libraries ({names}); this can take a few minutes", command)
+        code = self._run(f"installing libraries ({names})", command)
         if code >= 0:
             self._stamp("venv").write_text(str(ROOT))
         return code
 
-    def _build(self) -> int:
-        """Only the packages that have changed, each from nothing."""
+    def _add_while_building(
+        self, files: list[Path], build: Callable[..., int], built: Mapping[str, str]
+    ) -> int:
+        """This build keeps no log. If it fails, the next step does it again, alone and with one."""
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(self._take, partial(build, log=Path(os.devnull)), built)
+            return self._add(files)
+
+    def _build(self, packages: list[str], log: Path | None = None) -> int:
+        """Only those of the packages that have changed, each from nothing."""
         current = [name for name in PACKAGES if self._stamp(name).exists()]
         if not current:
             remove(self.install)
@@ -145,24 +170,27 @@ class Workspace:
         command = [str(self.python), "-m", "colcon", "--log-base", os.devnull, "build"]
         command += ["--base-paths", str(ROOT / "src"), "--metas", str(ROOT / "colcon.meta")]
         command += ["--merge-install", "--symlink-install", "--packages-skip", *current]
+        command += ["--packages-ignore", *sorted({*PACKAGES} - {*packages, *current})]
         command += ["--cmake-args", "-GNinja"]
-        title = "building what has changed" if current else "building the workspace; about a minute"
-        code = self._run(title, command)
+        if not self.own_ros:  # it has been tried on these generators only
+            command += ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
+        title = "building what has changed" if current else "building the workspace"
+        code = self._run(title, command, log)
         for node in self.install.glob("lib/lbf_*/*"):  # a #! line cannot name a path with spaces
             node.write_text(re.sub(r'^#!".*', "#!/usr/bin/env python3", node.read_text()))
         return code
 
-    def _run(self, title: str, command: list[str]) -> int:
+    def _run(self, title: str, command: list[str], log: Path | None = None) -> int:
         """The child shares the lock, which therefore outlasts us if we are killed."""
         say(title)
-        with self.log.open("w") as log:
+        with (log or self.log).open("w") as output:
             return subprocess.call(
                 command,
                 cwd=self.home,
                 env=self.environ,
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=output,
+                stderr=output,
                 pass_fds=[self._lock.fileno()],
             )
 
@@ -192,6 +220,10 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def library_stamps(files: Iterable[Path]) -> dict[str, str]:
+    return {file.stem: digest([file, CONSTRAINTS]) for file in files}
+
+
 def build_digest(package: str) -> str:
     folder = ROOT / "src" / package
     return digest([ROOT / "colcon.meta", *find(folder, BUILD_FILES)], find(folder, BUILD_NAMES))
@@ -208,7 +240,7 @@ def prepend(environ: dict[str, str], **variables: list[Path]) -> None:
 
 
 def say(message: str) -> None:
-    print(f"lbf: {message}", file=sys.stderr, flush=True)
+    print(f"lbf: {message}\n", end="", file=sys.stderr, flush=True)  # in one piece, from any thread
 
 
 def main(arguments: list[str]) -> int:

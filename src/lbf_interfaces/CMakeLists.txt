@@ -12,6 +12,9 @@ file(GLOB definitions RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
 rosidl_generate_interfaces(${PROJECT_NAME} ${definitions}
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
+# `./lbf` asks for a unity build, and this library's sources share their static names.
+set_target_properties(${PROJECT_NAME}__rosidl_generator_c PROPERTIES UNITY_BUILD OFF)
+
 # ROS's pip wheels name include folders that they lack, which CMake refuses.
 get_directory_property(targets IMPORTED_TARGETS)
 list(FILTER targets INCLUDE REGEX "__rosidl_generator_py$")
