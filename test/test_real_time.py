@@ -6,13 +6,15 @@ from cv_bridge import CvBridge
 from sensor_msgs.msg import CameraInfo, Image, Imu, JointState
 from std_msgs.msg import Header
 
-from lbf_bringup.graph import POLICY, SIGHT
+from lbf_bringup.graph import GAMEPAD, POLICY, SIGHT
 from lbf_common.node import OK, RELIABLE, WARN, to_stamp
 from lbf_common.timeline import PERIOD
 from lbf_description.robot import JOINTS, load_robot
 from lbf_eval.runner import open_graph
 from lbf_interfaces.msg import MapUpdate, PolicyState
 from lbf_mapper.mapper import Mapper
+from lbf_planner.inputs import Decision
+from lbf_planner.skill_client import PATIENCE_TICKS, SkillClient
 from lbf_policy.room import NEEDED, RoomAhead
 
 PROJECTION = [10.0, 0.0, 8.0, 0.0, 0.0, 10.0, 6.0, 0.0, 0.0, 0.0, 1.0, 0.0]
@@ -77,3 +79,12 @@ def test_the_floor_that_one_frame_showed_is_used_up_as_the_robot_walks():
         room.hear(frame, NEEDED + 0.2)
         ahead.append(room.update(np.array([x, 0.0, 0.3]), np.eye(3), None))
     assert ahead == [True, True, False, True]
+
+
+def test_a_request_is_not_given_up_on_because_the_planner_itself_was_slow():
+    with open_graph({}, [GAMEPAD]) as graph:
+        client = SkillClient(graph.nodes[GAMEPAD.name])
+        client.send(Decision(start="get_up"), to_stamp(0))
+        late = PolicyState(header=Header(stamp=to_stamp(200 * PERIOD)))
+        outcomes = [client.outcome(late) for _ in range(PATIENCE_TICKS)]
+    assert (outcomes[0], outcomes[-1]) == ("running", "failed")

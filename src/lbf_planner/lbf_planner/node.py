@@ -140,7 +140,7 @@ class PlannerNode(LbfNode):
         self._live.refresh()
         self._timeline.advance(to_nanoseconds(report.header.stamp))
         now = self._timeline.seconds(self._timeline.now)
-        self._robot = robot = messages.robot_state(report, now, self._skills.outcome(report, now))
+        self._robot = robot = messages.robot_state(report, now, self._skills.outcome(report))
         self._decide(report, robot)
         self._states.publish(self._state)
         self._display.tick(robot, report.header)
@@ -179,7 +179,7 @@ class PlannerNode(LbfNode):
         linear, angular = state.velocity.linear, state.velocity.angular
         linear.x, linear.y, angular.z = decision.velocity.tolist()
         if decision.start:
-            self._skills.send(decision, state.header.stamp, robot.time)
+            self._skills.send(decision, state.header.stamp)
             state.goal = self._skills.sent
         if self._ticks % REPEAT_TICKS == 0:
             self._cmd_vel.publish(state.velocity)
