@@ -15,6 +15,7 @@ from lbf_common.node import to_nanoseconds
 from lbf_description.robot import RATE_HZ
 from lbf_interfaces.msg import PlannerState
 
+SETTLING = 3.0  # s for the echo to work off what piled up as it started
 LAST_ANSWERS = 1.0  # s for which they are awaited
 
 
@@ -49,6 +50,7 @@ def measure(args: Namespace) -> Figure:
         answers = [Passing(rig, kind, topic, "received") for topic, kind in topics.items()]
         readings = Passing(rig, JointState, "joint_states", "source")
         rig.expect(lambda: all(answer.times for answer in answers), "the first answers")
+        rig.until(lambda: False, SETTLING)
         since = max(max(answer.times) for answer in answers)
         rig.until(lambda: False, seconds)
         sent = {stamp: time for stamp, time in readings.times.items() if stamp > since}
