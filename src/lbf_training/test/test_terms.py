@@ -57,7 +57,7 @@ def test_equation_4_by_hand():
     assert reward_term["motor_position"](env) == pytest.approx([expected])
 
 
-@pytest.mark.parametrize("name", sorted(reward_term.keys() - {"survival"}))
+@pytest.mark.parametrize("name", sorted(reward_term.keys() - {"survival", "lying"}))
 def test_no_term_prefers_an_error_to_perfection(name):
     rng, term = np.random.default_rng(0), reward_term[name]
     assert term(state(lambda *shape: rng.uniform(0.1, 1, (1, *shape)))) < term(perfect())
@@ -69,6 +69,12 @@ def test_a_saved_config_reads_back_and_each_of_its_fields_can_be_set(name):
     saved = task_config(catalogue, name).model_dump(mode="json")
     assert TaskConfig.model_validate(saved) == task_config(catalogue, name)
     assert task_config(catalogue, name, flattened(saved)) == task_config(catalogue, name)
+
+
+def test_lying_is_penalised_and_standing_is_not():
+    env = environment("walk", size=2)
+    env.fleet.qpos[0, 2] = 0.08
+    assert reward_term["lying"](env).tolist() == [-2, 0]
 
 
 def test_settings_change_only_what_they_name():
@@ -149,7 +155,7 @@ def test_settings_reach_the_robots():
         assert outcome.timed_out.tolist() == [timed_out] * 4
     assert outcome.rewards["survival"] == pytest.approx([1.0] * 4)
     actor, push = env.observe()
-    assert actor.shape == (4, 8 + 4 + 30 + 12 + 3 + 3)
+    assert actor.shape == (4, environment("walk").observe()[0].shape[1] - 30)
     assert np.linalg.norm(push, axis=1) == pytest.approx([2.0] * 4)
 
 
