@@ -59,16 +59,17 @@ def test_an_episode_that_has_ended_is_reset_by_the_next_step_whatever_its_action
     envs = gymnasium.make_vec("lbf_training:lbf/walk-v0", 2, skills=only("walk"), overrides=afresh)
     policy, (observations, _) = Policy(SHIPPED / "walk.onnx", load_robot()), envs.reset(seed=0)
     ended, ends, upright = np.zeros(2, bool), [], pytest.approx([0, 0, -1], abs=0.15)
+    last_action, gravity = slice(72, 84), slice(84, 87)
     for tick in range(1, 143):
         actions = policy(observations)
         actions[1], actions[ended] = -4, np.nan  # the second robot throws itself over
         observations, rewards, terminated, truncated, info = envs.step(actions)
         for robot in np.flatnonzero(ended):
             assert (rewards[robot], terminated[robot], truncated[robot]) == (0, False, False)
-            assert observations[robot, -6:-3] == upright
-            assert not observations[robot, -18:-6].any()  # no last action
+            assert observations[robot, gravity] == upright
+            assert not observations[robot, last_action].any()
         if terminated[1]:
-            assert observations[1, -18:-6] == pytest.approx([-4] * 12, abs=0.6)  # still its own
+            assert observations[1, last_action] == pytest.approx([-4] * 12, abs=0.6)  # its own
         assert info["_rewards"].tolist() == (~ended).tolist()
         ended = terminated | truncated
         ends += [(tick, robot, terminated[robot]) for robot in np.flatnonzero(ended)]

@@ -32,7 +32,7 @@ def test_the_exported_file_acts_like_the_trained_network(tmp_path):
     learner, environment, spec = small_learner()
     for _ in range(3):
         learner.iterate(0.0)
-    export_policy(learner.actor.as_onnx(), spec, tmp_path / "crawl.onnx")
+    export_policy(learner.policy(), spec, tmp_path / "crawl.onnx")
     observation, _ = environment.observe()
     assert np.abs(learner.act(observation)).max() > 0.01
     exported = Policy(tmp_path / "crawl.onnx", load_robot("2xm"))
