@@ -18,6 +18,7 @@ RIM = 2  # px from a plain face's last pixel to its edge
 BELOW = 6  # px under that pixel, where what the face stands on is measured
 JOINT = 9  # px; a line between plain faces is thinner
 MIN_JOINT, ON_GROUND = 12, 0.75  # px of joint measured round a tile; their share on the ground
+MEASURED = 0.15  # share of its joints; the long rim of a plain step shows next to nothing
 NEARER = np.r_[np.arange(-0.9, 4, 0.15), np.geomspace(4, 24, 24)]  # px more than the ground's
 MIN_DISPARITY = 2.5  # px of the ground behind a face; far floor looks plain, whatever it is
 OUTLINE = 250  # px of it that are compared, at most
@@ -25,6 +26,7 @@ OUTLIER = 20.0  # grey levels, beyond which a difference counts no more
 NOISE = 2.0  # grey levels of difference where the images agree
 DISTINCT = 1.2  # times the best plane's mismatch, which planes a pixel away must exceed
 MAX_LEVERAGE = 8.0  # about 2 for a face with its outline all round it
+LEAST_SLOPE = 0.2  # of an outline in the image, for it to tell its distance
 AS_GOOD = 1.15  # times that, within which a plane that geometry expects is kept
 
 
@@ -67,11 +69,12 @@ class _Scene:
         """
         wider, count = cv2.dilate(labels, _square(2 * RIM + 3)), labels.max() + 1
         joints = cv2.morphologyEx(plain, cv2.MORPH_CLOSE, _square(JOINT)) > plain
-        measured, level = (
+        whole, measured, level = (
             np.bincount(wider[joints & kind], minlength=count)
-            for kind in (np.isfinite(self._disparity), self._on_floor)
+            for kind in (joints, np.isfinite(self._disparity), self._on_floor)
         )
         tiles: Array = (level >= MIN_JOINT) & (level >= ON_GROUND * measured)
+        tiles &= measured >= MEASURED * whole
         tiles[0] = tiles[labels[0]] = tiles[labels[self._floor < 0]] = False  # these may be walls
         if tiles.any():
             new = tiles.take(wider) & ((plain > 0) | (joints & np.isnan(self._disparity)))
@@ -150,8 +153,17 @@ class _Scene:
         if window[0].start == 0 and (samples @ planes[best]).mean() < disparity + 1:
             return None
         telling = (mismatch[best] < (2 * NOISE) ** 2) & (self._across[y, x] > 2 * PLAIN)
+        # Along a level outline, all that matches is the texture of whatever lies behind.
+        telling &= _sloping(face)[y - window[0].start, x - window[1].start]
         held = leverage(self._rays[y[telling], x[telling]], samples) < MAX_LEVERAGE
         return planes[best] if distinct and held else None
+
+
+def _sloping(face: Array) -> Array:
+    """Where its outline is far enough from level to differ between the eyes."""
+    soft = cv2.blur(face.astype(np.float32), (JOINT + 4, JOINT))
+    across, down = (np.abs(cv2.Sobel(soft, -1, *axis)) for axis in ((1, 0), (0, 1)))
+    return np.asarray(across > LEAST_SLOPE * down)
 
 
 def _square(side: int) -> Array:

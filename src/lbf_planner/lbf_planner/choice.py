@@ -2,12 +2,12 @@
 
 import math
 
-from lbf_planner.crossing import MARGIN, Crossing, Options, Step, Task, plan_crossing
+from lbf_planner.crossing import EDGE_BLUR, MARGIN, Crossing, Options, Step, Task, plan_crossing
 from lbf_planner.inputs import Pose2D
 from lbf_planner.links import BEFORE, BEYOND, fitted
 from lbf_planner.profile import Profile
 from lbf_planner.repertoire import UPRIGHT, Locomotion, Repertoire
-from lbf_planner.survey import Survey
+from lbf_planner.survey import JUDGED, Survey
 
 # m by which limits are eased, so that noise does not undo a choice: upright, and once on all fours.
 SLACK = {True: (0.0, 0.008), False: (0.004, 0.015, 0.03)}
@@ -19,6 +19,7 @@ CLOSER_LOOK = 0.3  # m from a barrier, to which it walks on if no skill fits fro
 CLASSIFIERS_SAY = 12.0  # s that it may add, where its choice fits too
 SOONER = 0.15  # m before where it meant to when it got down, that it may stand up again
 UNSTUCK = 0.12  # m past where a gait made no headway, from which that may be used again
+BELIEVED, RECEDED = 1.5, 0.12  # s for which an edge has shown; and m that it then seems to go back
 AT_THE_GOAL = 0.3  # m beside the line
 
 
@@ -48,6 +49,8 @@ class Choice:
         self._stuck = "", -math.inf  # the gait that made no headway, and where
         self._got_down: Pose2D | None = None  # on the line as it then was
         self._troubled_since, self._retreating = math.inf, False
+        self._edge, self._edge_since = math.inf, math.inf  # m along the line; s
+        self.vanished: Pose2D | None = None  # an edge that was plain to see, and no longer is
 
     @property
     def next_step(self) -> Step | None:
@@ -87,6 +90,7 @@ class Choice:
         self.profile = profile = Profile(survey, self.line, here - behind, here + BEYOND)
         if self._approaching and upright:
             self._find_barrier(profile, gait)
+            self._watch_edge(profile, here, time)
         along, left, _ = self.line.offset_of(self._goal) if self._goal else (0, math.inf, 0)
         task = Task(
             start=here,
@@ -120,6 +124,17 @@ class Choice:
             profile.headroom(gait.sweep.half_width / 2) < gait.ground.clearance
         )
         self.past = max(self.past, *profile.along[rows][barred[rows]][:1].tolist(), 0.0)
+
+    def _watch_edge(self, profile: Profile, here: float, time: float) -> None:
+        """Seen square on, an edge with no texture runs along the images' rows, and fades away."""
+        rows, self.vanished = profile.rows(-CLOSER_LOOK / 2, CLOSER_LOOK), None
+        edge = profile.along[rows][profile.uneven[rows]].min(initial=math.inf)
+        if time - self._edge_since > BELIEVED and edge > self._edge + RECEDED:
+            self.vanished, self._edge_since = self.line.moved(self._edge + EDGE_BLUR), math.inf
+        elif edge - here < JUDGED:
+            self._edge, self._edge_since = edge, min(self._edge_since, time)
+        else:
+            self._edge_since = math.inf
 
     def _retreat(self, place: Pose2D, here: float) -> None:
         """Back the way that it came, which is known to be clear."""

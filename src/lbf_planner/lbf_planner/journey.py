@@ -24,6 +24,7 @@ PATIENCE, CREEPING = (
     2.5,
     0.03,
 )  # s that it may be held below so many m/s, before it goes another way
+SNAGGED_AT = 0.1  # m ahead of the torso: an edge that a foot has caught on
 FELT_AT = 0.25  # m ahead of the torso: the middle of something unseen that has stopped it
 LOOK_ABOUT = 4.0  # s with no route, in which it looks to each side before it says so
 FACING_THE_WAY, TURNING_BACK = 0.5, 5.0  # rad from the goal; and s that it may take to turn so
@@ -89,6 +90,8 @@ class Journey:
             self._hear_classifier()
             survey = self._surroundings.nearby(place, state.time)
             traverse.look(survey, place, state.time, gait, self._call[0])
+            if traverse.choice.vanished:
+                self._surroundings.suspect(traverse.choice.vanished, state.time)
         decision, step = traverse.drive(state, place, gait, speed)
         self.gaze = traverse.gaze
         if step and traverse.choice.crossing:
@@ -163,7 +166,7 @@ class Journey:
 
     def _feel(self, place: Pose2D, time: float) -> None:
         """It is tried on all fours first, which gets over a sill and under a bar."""
-        if self._surroundings.feel(place, time):
+        if self._surroundings.suspect(place.moved(SNAGGED_AT), time):
             self.navigator.forget_route()
         else:
             self.navigator.shun(place.moved(FELT_AT).xy, felt=True)

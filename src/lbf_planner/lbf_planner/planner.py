@@ -70,7 +70,9 @@ class Planner:
         return decision
 
     def _decide(self, state: RobotState) -> Decision:
-        if self._falls.fallen(state, self._surroundings.frame) and not self._down:
+        # Until a recovery has begun, the policy still reports the tilt of the fall that it is for.
+        starting = state.goal == "running" and state.skill != self.skill and self._tried
+        if self._falls.fallen(state, self._surroundings.frame) and not (self._down or starting):
             self._down, self._waiting = True, False
             self._setback(state)
             self._surroundings.map.doubt()  # odometry means little through a fall

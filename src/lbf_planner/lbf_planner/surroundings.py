@@ -18,9 +18,9 @@ UNDERFOOT = 0.18  # m round the torso
 AHEAD, RADIUS = 0.5, 1.5  # m: the middle and the reach of what is surveyed at each frame
 BLANK_CEILING = 3.0  # s more without a usable frame, while it looks up at what may be one
 MARGIN = 0.6  # m of unseen floor round the map, through which a route may go
-# An edge that a foot has caught on, unseen: its height, and its cells ahead of the torso and aside.
+# An edge that is suspected: its height, and its cells along the way and aside.
 FELT_HEIGHT = 0.025
-FELT_CELLS = np.mgrid[0.07 : 0.14 : CELL / 2, -0.4 : 0.4 : CELL / 2].reshape(2, -1).T
+FELT_CELLS = np.mgrid[-0.03 : 0.04 : CELL / 2, -0.4 : 0.4 : CELL / 2].reshape(2, -1).T
 FELT_NEAR, FELT_SECONDS = 0.4, 90.0  # m within which it is the same edge; s until it is forgotten
 
 Result = TypeVar("Result")
@@ -38,7 +38,7 @@ class Surroundings:
         self.usable_at = -math.inf  # s: the capture of the latest frame that could be used
         self.ground = 0.0
         self._nearby: Survey | None = None
-        self._felt: list[tuple[Pose2D, float, float]] = []  # the robot, its ground, and the time
+        self._felt: list[tuple[Pose2D, float, float]] = []  # each with its ground, and the time
 
     def see(self, frame: Frame) -> None:
         self.frame, self._nearby = frame, None
@@ -53,8 +53,8 @@ class Surroundings:
         self.map.follow(state.place.xy)
         self.map.tread(state.place.xy, UNDERFOOT, state.time, state.skill in self._can.gaits)
 
-    def feel(self, place: Pose2D, time: float) -> bool:
-        """Something unseen has stopped the robot. Says whether a low edge may yet explain that."""
+    def suspect(self, place: Pose2D, time: float) -> bool:
+        """Mark a low edge across `place`, which the cameras miss. False if one is marked there."""
         self._felt = [felt for felt in self._felt if time - felt[2] < FELT_SECONDS]
         if any(place.distance(other) < FELT_NEAR for other, _, _ in self._felt):
             return False
