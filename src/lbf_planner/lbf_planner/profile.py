@@ -27,6 +27,7 @@ LEAST_EDGE = 0.008  # m
 NEAR, FAR = 2, 6  # cells from an edge: the ground on each side is measured between these
 # Stereo spreads the top of a thing over the ground behind it, and a cell is solid if any part is.
 SPREAD, BLURRED = 0.015, 0.06  # m on each side, as measured in simulation; less for a lower edge
+FAR_SPREAD = 0.02  # m on the side that is hidden
 
 
 class Edge(NamedTuple):
@@ -133,9 +134,8 @@ class Profile:
         end = peak + int(back[0]) if len(back) else len(after)
         top = np.median(after[NEAR : FAR + 1]) if end > FAR + NEAR else after[peak]
         at, angle = self._place(row, sign, base, float(top))
-        length = (
-            (end - 0.5) * CELL + self.along[row + 1] - at - SPREAD / 2 if len(back) else math.inf
-        )
+        far = self.along[row + 1] + (end - 0.5) * CELL - FAR_SPREAD * min(1, (top - base) / BLURRED)
+        length = far - at if len(back) else math.inf
         return Edge(at, sign * float(top - base), max(CELL, float(length)), angle)
 
     def _place(self, row: int, sign: int, base: float, top: float) -> tuple[float, float]:

@@ -5,7 +5,7 @@ kind: terrain
 start: standing
 end: crawling
 reliability: 0.9
-entry: {edge: near, distance: [0.05, 0.09], offset: 0.06, angle_deg: 7, height: [0.05, 0.17],
+entry: {edge: near, distance: [0.05, 0.09], offset: 0.06, angle_deg: 7, height: [0.05, 0.18],
         length: [0.02, 0.17], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.11, length: 0.095}
 training:
@@ -18,7 +18,8 @@ training:
     observations.phase_bumps: 44
     observations.privileged: {conditions: true, sole_places: true}
     ppo: {optimizer: soap, first_noise: 0.35}
-    resets: {from_start: 0.3, retry: 0.75, most_ticks: 200}  # or the first two seconds get too little practice
+    # Or the first two seconds get too little practice.
+    resets: {from_start: 0.3, retry: 0.75, most_ticks: 200}
     randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
 
 keyframes:

@@ -5,7 +5,7 @@ kind: terrain
 start: standing
 end: crawling
 reliability: 0.73
-entry: {edge: near, distance: [0.05, 0.1], offset: 0.06, angle_deg: 5, height: [0.06, 0.16],
+entry: {edge: near, distance: [0.05, 0.1], offset: 0.06, angle_deg: 5, height: [0.06, 0.18],
         length: [0.17, 0.37], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.12, length: 0.27}
 training:
@@ -17,8 +17,10 @@ training:
     observations.phase_bumps: 44
     observations.privileged: {conditions: true, sole_places: true}
     ppo: {optimizer: soap, first_noise: 0.35}
-    resets: {from_start: 0.15, retry: 0.75, most_ticks: 200}  # or the first two seconds get too little practice
+    # Or the first two seconds get too little practice.
+    resets: {from_start: 0.15, retry: 0.75, most_ticks: 200}
     randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
+    randomisation.measurement.length: 0.02  # the far side is hidden
 
 keyframes:
   - {time: 0, pose: standing}
