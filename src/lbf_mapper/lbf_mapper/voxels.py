@@ -18,7 +18,7 @@ DEEPEST, HIGHEST = 0.4, 0.8  # m under and over the robot's ground
 GAIN, MAX_GAIN = 0.2, 0.3  # weight of a frame from 1 m, which falls with the square; and at most
 SOLID, FORGOTTEN = 0.12, 0.03  # of the running mean
 WISP, FADING = 0.4, 0.93  # a mean, and its share that is left after each frame that cannot check it
-# Before a plain wall no ray clears a mismatch, so two of so many frames must show a ceiling.
+# Before a plain wall no ray clears a mismatch, so two of so many frames must show what is high.
 LATELY = 6
 SLANT = 1.6, 3.5  # times its frontal area that a pixel is taken to cover, at least and at most
 BEHIND = 0.05  # m behind a surface, within which earlier frames' errors are wiped out
@@ -54,8 +54,9 @@ class Voxels:
         observed |= np.abs(ends - ground) < GAP / 2
         along_floor = sights[0] ** 2 + sights[1] ** 2
         observed &= along_floor < RANGE**2
-        was_solid = means > SOLID
+        was_solid = confirmed & (means > SOLID)
         heights = sights[2] + cloud.eye[2]
+        confirmed |= heights <= ground + GAP
         high = np.flatnonzero((shown > 0) & (heights > ground + GAP))
         blocks = keys[high] & BLOCK
         confirmed[high] |= np.isin(blocks, np.concatenate(self._lately))
@@ -68,14 +69,12 @@ class Voxels:
 
         starts = np.flatnonzero(np.diff(keys >> Z_BITS, prepend=-1))
         numbers = np.arange(len(starts)).repeat(np.diff(starts, append=len(keys)))
-        solid = means > SOLID
+        solid = confirmed & (means > SOLID)
         touched = np.bincount(numbers, (observed & solid) | (was_solid & ~solid)) > 0
         first, wanted = starts[touched], np.flatnonzero(touched[numbers] & solid)
         rows = (np.cumsum(touched) - 1)[numbers[wanted]]
         thin = THIN[0] + THIN[1] * along_floor[first]
-        floor, ceiling, face = _heights(
-            rows, indices[2][wanted], means[wanted], confirmed[wanted], thin, ground
-        )
+        floor, ceiling, face = _heights(rows, indices[2][wanted], means[wanted], thin, ground)
         x, y = indices[0][first], indices[1][first]
         found = Columns(x, y, floor, ceiling, face, np.sqrt(along_floor[first]))
 
@@ -129,9 +128,7 @@ def _merged(keys: Array, hits: Array, *values: Array) -> list[Array]:
     return [places, *merged]
 
 
-def _heights(
-    rows: Array, z: Array, means: Array, confirmed: Array, thin: Array, ground: float
-) -> Array:
+def _heights(rows: Array, z: Array, means: Array, thin: Array, ground: float) -> Array:
     """Floor, ceiling and face of each column, from its solid cubes. `rows` says whose each is."""
     layers = np.repeat(np.array([[np.nan], [np.inf], [0.0]], np.float32), len(thin), axis=1)
     if not len(rows):
@@ -154,6 +151,5 @@ def _heights(
     layers[0, row[standing]] = upper[standing]
     layers[2, row[standing]] = np.bincount(solids, means)[standing]
     overhead = hanging | (np.roll(standing, 1) & ~lowest)
-    overhead &= np.logical_or.reduceat(confirmed, first)
     layers[1, row[overhead]] = lower[overhead]
     return layers

@@ -134,7 +134,7 @@ class Survey:
     @cached_property
     def footing(self) -> Array:
         """Where the torso may go, with each foot on ground that was seen lately."""
-        return np.asarray(distance_to(~self.fresh) > FOOTFALL)
+        return np.asarray(distance_to(~self.fresh) > FOOTFALL + CELL)
 
     def index(self, points: Array) -> tuple[Array, Array]:
         """Of the cells at (..., 2) points; those beyond the border get the border's."""
