@@ -35,6 +35,11 @@ def choose_crossing(options: Options, can: Repertoire, task: Task, called: str) 
     return quickest
 
 
+def _backs_up(crossing: Crossing) -> bool:
+    first, *others = crossing.steps
+    return bool(others) and others[0].at <= first.at - 2 * MARGIN
+
+
 class Choice:
     """The line, and the crossing along it. `past` is how far along it the barrier begins."""
 
@@ -149,8 +154,14 @@ class Choice:
         """By the strictest limits that let it go on without backing up."""
         backing, meant = None, task._replace(stay_down=self._stay_down)
         for slack in slacks:
-            found = choose_crossing(Options(profile, self._can, slack), self._can, meant, called)
-            if found and (len(found.steps) < 2 or found.steps[1].at > task.start - 2 * MARGIN):
+            options = Options(profile, self._can, slack)
+            found = choose_crossing(options, self._can, meant, called)
+            if found and _backs_up(found) and (was := self.next_step) and was.edge:
+                # It has walked up to the edge for one skill, so noise is not to send it back.
+                shunned = [*task.shunned, found.steps[1].skill]
+                kept = plan_crossing(options, self._can, meant._replace(shunned=shunned))
+                found = kept if kept and was.skill in kept.skills else found
+            if found and not _backs_up(found):
                 return found
             backing = backing or found
         if backing:

@@ -15,10 +15,7 @@ SPIKE = 0.02  # m
 FARTHEST = 100  # cells, beyond which distances are all the same
 ONE_FACE = 5.0  # of the map's `face`: so much was seen of a thing that it is there, however thin
 EDGE_CELLS, SLOPE_CELLS = 7, 6  # of twice the size: along a low edge, and across a slope
-ROUND_A_RIDGE, NO_RIDGE = (
-    15,
-    0.016,
-)  # and across the ground that a ridge is measured from; m off that
+ROUND_A_RIDGE, NO_RIDGE = 15, 0.016  # across the ground that a ridge is measured from; m off that
 
 
 @cache

@@ -20,10 +20,7 @@ AT_GOAL, FACING_GOAL = 0.07, 0.12  # m from the route's end, and rad from the go
 JOINING = 0.25, 0.1  # m before a link's entry and beside its line, from where it follows that
 JOINING_LEG = 15  # of the route's points
 CALLS_WITHIN = 1.0  # m from a barrier, within which the classifier is speaking of it
-PATIENCE, CREEPING = (
-    2.5,
-    0.03,
-)  # s that it may be held below so many m/s, before it goes another way
+PATIENCE, CREEPING = 2.5, 0.03  # s that it may be held below so many m/s, before it goes elsewhere
 SNAGGED_AT = 0.1  # m ahead of the torso: an edge that a foot has caught on
 FELT_AT = 0.25  # m ahead of the torso: the middle of something unseen that has stopped it
 LOOK_ABOUT = 4.0  # s with no route, in which it looks to each side before it says so

@@ -29,10 +29,8 @@ SAME = 0.2, 0.5  # m and rad within which two lines are one
 WIDE_BERTH = 0.28  # m from a line to what stands beside it, beyond which nothing is gained
 SHIFTS, TURNS = np.arange(-12, 13) * 0.01, np.arange(-6, 7) * 0.025  # m and rad that are tried
 STEADY = 2e-4  # weight on not moving a line for nothing
-FIRST_EDGE = {
-    True: 0.7,
-    False: 0.3,
-}  # m ahead, within which a step or a drop sets a line's direction
+# m ahead, within which a step or a drop sets a line's direction.
+FIRST_EDGE = {True: 0.7, False: 0.3}
 
 
 class Link(NamedTuple):
@@ -129,8 +127,10 @@ def _across_barriers(survey: Survey, place: Pose2D) -> Iterator[Pose2D]:
         for m in (merged, (survey.blocked & ~survey.lethal).view(np.uint8))
     )
     outlines, _ = cv2.findContours(merged, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    here = np.array(survey.index(place.xy))[::-1]
     for outline in outlines:
-        if len(outline) * CELL < SHORTEST:
+        far = np.abs(outline - here).max(axis=2).min() * CELL > REACH + 2 * STRAIGHT
+        if far or len(outline) * CELL < SHORTEST:
             continue
         corners = cv2.approxPolyDP(outline, STRAIGHT / CELL, closed=True)[:, 0, ::-1]
         for begin, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):

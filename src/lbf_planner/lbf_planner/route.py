@@ -23,10 +23,7 @@ FATTENED = 0.02  # m by which the map overstates each side of a thing
 BERTH = 0.16  # m beyond the least clearance, over which passing close costs more
 # Times the cost of open floor.
 CLOSE_SHAVE, UNSEEN, RIPPLED, ESCAPE, HABIT = 4.0, 1.9, 2.0, 10.0, 0.85
-DOUBTFUL, UNLIKELY = (
-    8.0,
-    25.0,
-)  # through a barrier seen only from afar; and one that looked too high
+DOUBTFUL, UNLIKELY = 8.0, 25.0  # through a barrier seen only from afar; one that looked too high
 SQUEEZING = 15.0  # through a gap that looks a cell too narrow on each side
 SHORT_OF_GOAL = 5.0
 LIKELY = 1.3  # times the cost of the last route, up to which the search goes at first

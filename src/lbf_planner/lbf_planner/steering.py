@@ -18,9 +18,7 @@ SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the lin
 DEEPEST = 0.05  # m; aim at most this far into a window
 AIM = 0.6  # stop within this share of the window, since the last steps scatter
 HEADWAY = 0.08, 0.45  # m that it must move, for so many that it is told to
-EASING = (
-    0.25  # share more out of line that is let pass at each new try, since a skill steers itself
-)
+EASING = 0.25  # share more out of line that is let pass at each new try; a skill steers itself
 
 Offset = tuple[float, float, float]  # m along a line, m to its left, and rad turned to its left
 
