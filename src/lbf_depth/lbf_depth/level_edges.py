@@ -14,7 +14,7 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_depth.planes import find_ground, pixel_rays
 
-KEPT = 12  # frames
+KEPT, APART = 12, 0.012  # frames; and m between them at least, so that any rate spans the travel
 TRAVEL, MOST_TURN = 0.11, 0.6  # m at least, and rad at most, from the earlier frame
 ALONG = 9  # px over which a level edge is averaged
 CONTRAST, LEVEL = 2.0, 4.0  # grey levels a pixel down the image; times as much as across it
@@ -31,7 +31,7 @@ RUN = 5  # strips in a row that must agree
 
 class _Frame(NamedTuple):
     image: Array  # averaged along its rows
-    pose: Array  # (4, 4): from its optical frame to that of the first that is kept
+    pose: Array  # (4, 4): from its optical frame to that of the first that was followed
 
 
 class LevelEdges:
@@ -39,16 +39,18 @@ class LevelEdges:
 
     def __init__(self, matrix: Array) -> None:
         self._matrix, self._frames = matrix, deque[_Frame](maxlen=KEPT)
+        self._pose: Array = np.eye(4)
 
     def fill(self, image: Array, depth: Array, step: Array | None) -> None:
         """Fills `depth` in place. `step` (4, 4) is this frame's pose in the last, if known."""
-        if step is None or not self._frames:
+        if step is None:
             self._frames.clear()
-        pose = self._frames[-1].pose @ step if self._frames else np.eye(4)
+        self._pose = pose = np.eye(4) if step is None else self._pose @ step
         now = _Frame(cv2.blur(image.astype(np.float32), (ALONG, 1)), pose)
         moves = ((frame, np.linalg.inv(frame.pose) @ pose) for frame in reversed(self._frames))
         earlier = next((pair for pair in moves if _far_enough(pair[1])), None)
-        self._frames.append(now)
+        if not self._frames or np.linalg.norm((pose - self._frames[-1].pose)[:3, 3]) > APART:
+            self._frames.append(now)
         if earlier is None or not len((pixels := _unmeasured_edges(now.image, depth))[0]):
             return
         nearness = self._match(now.image, earlier[0].image, earlier[1], *pixels)

@@ -158,9 +158,7 @@ class Ppo(Section):
     mirror: bool = False  # a gait learns half its cycle, and mirrors that for the other half
     ignored: list[JointGroup] = []  # whose readings the actor gives no weight
     optimizer: Literal["adam", "soap"] = "adam"
-    last_kl: PositiveFloat = (
-        0.003  # to which `desired_kl` falls, or noise would undo the last gains
-    )
+    last_kl: PositiveFloat = 0.003  # to which `desired_kl` falls, or noise would undo the gains
     # The rest go to rsl-rl, under its names.
     learning_rate: PositiveFloat = 1e-3
     schedule: Annotated[str, Field(pattern="^(adaptive|fixed)$")] = "adaptive"

@@ -178,10 +178,10 @@ def test_rough_ground_keeps_to_its_limits_and_has_no_gaps(seed):
 
 def test_a_trial_on_rough_ground_is_passed_only_by_getting_across():
     catalogue, rng = load_catalogue(), np.random.default_rng(0)
-    policy = Policy(SHIPPED / "crawl.onnx", load_robot())
+    policy = Policy(SHIPPED / "climb_stairs.onnx", load_robot())
     for height, passed in ((0.003, True), (0.25, False)):
         terrain = {"term": "rough", "edges": 1, "rising": 1, "height": [height] * 2, "slope_deg": 2}
-        config = trial_config(catalogue["crawl"], {"terrain": terrain, "commands": "crossing"})
+        config = trial_config(catalogue["climb_stairs"], {"terrain": terrain})
         trials = run_trials(*from_rest(catalogue, policy.spec, 2, rng, config), policy)
         assert trials.success.tolist() == [passed] * 2
 
