@@ -5,7 +5,7 @@ import math
 from lbf_planner.crossing import EDGE_BLUR, MARGIN, Crossing, Options, Step, Task, plan_crossing
 from lbf_planner.inputs import Pose2D
 from lbf_planner.links import BEFORE, BEYOND, fitted
-from lbf_planner.profile import Profile
+from lbf_planner.profile import PLAIN_STEP, Profile
 from lbf_planner.repertoire import UPRIGHT, Locomotion, Repertoire
 from lbf_planner.survey import JUDGED, Survey
 
@@ -128,7 +128,9 @@ class Choice:
         barred = profile.uneven | (
             profile.headroom(gait.sweep.half_width / 2) < gait.ground.clearance
         )
-        self.past = max(self.past, *profile.along[rows][barred[rows]][:1].tolist(), 0.0)
+        # A skill begins so near a high step that the robot may stand among its uneven rows.
+        steps = [e.at for e in profile.edges if abs(e.at) < CLOSER_LOOK and e.rise > PLAIN_STEP]
+        self.past = max(self.past, *profile.along[rows][barred[rows]][:1].tolist(), *steps[:1], 0.0)
 
     def _watch_edge(self, profile: Profile, here: float, time: float) -> None:
         """Seen square on, an edge with no texture runs along the images' rows, and fades away."""

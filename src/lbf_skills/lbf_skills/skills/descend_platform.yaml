@@ -8,12 +8,9 @@ entry: {edge: far, backwards: true, distance: [0.1, 0.17], angle_deg: 9, height:
 terrain: {type: platform, height: 0.11}
 training:
   steps: 3_000_000
-  rewards: {survival: 3.0}
   set:
-    observations.actor: {obstacle: true, body_rate_trend: true, mean_gravity: true}
-    observations.privileged: {conditions: true, sole_places: true}
-    ppo.optimizer: soap
-    randomisation: {conditions: [harsh, "harsh,mat=0.0035"], conditions_share: 0.7}
+    observations.actor.obstacle: true
+    randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
     randomisation.measurement.distance: 0.022  # the edge was last seen before the turn
 
 keyframes:
