@@ -4,7 +4,7 @@ version: 1
 kind: terrain
 start: standing
 end: crawling
-reliability: 0.9
+reliability: 0.91
 entry: {edge: near, distance: [0.05, 0.09], offset: 0.06, angle_deg: 7, height: [0.05, 0.18],
         length: [0.02, 0.17], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.11, length: 0.095}

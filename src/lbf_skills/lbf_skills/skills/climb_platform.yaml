@@ -4,7 +4,7 @@ version: 1
 kind: terrain
 start: standing
 end: crawling
-reliability: 0.97
+reliability: 0.98
 entry: {edge: near, distance: [0.05, 0.105], offset: 0.06, angle_deg: 8, height: [0.06, 0.18],
         length: [0.3, 100], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.115}

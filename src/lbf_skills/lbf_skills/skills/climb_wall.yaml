@@ -4,7 +4,7 @@ version: 1
 kind: terrain
 start: standing
 end: standing
-reliability: 0.9
+reliability: 0.88
 entry: {edge: near, distance: [0.048, 0.086], offset: 0.06, angle_deg: 6, height: [0.05, 0.145],
         length: [0.02, 0.06], gaze: [0.0, 0.9]}
 terrain: {type: wall, height: 0.14}

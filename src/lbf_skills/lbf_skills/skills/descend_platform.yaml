@@ -3,7 +3,7 @@ version: 1
 kind: terrain
 start: crawling
 end: standing
-reliability: 0.95
+reliability: 0.92
 entry: {edge: far, backwards: true, distance: [0.1, 0.17], angle_deg: 9, height: [0.06, 0.18]}
 terrain: {type: platform, height: 0.11}
 training:

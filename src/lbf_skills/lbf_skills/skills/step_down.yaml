@@ -3,7 +3,7 @@ version: 1
 kind: terrain
 start: standing
 end: standing
-reliability: 0.71
+reliability: 0.83
 entry: {edge: far, distance: [0.01, 0.08], offset: 0.06, angle_deg: 8, height: [0.01, 0.03],
         gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.02}

@@ -3,7 +3,7 @@ version: 1
 kind: terrain
 start: standing
 end: standing
-reliability: 0.77
+reliability: 0.84
 entry: {edge: near, distance: [0.055, 0.115], offset: 0.06, angle_deg: 8, height: [0.01, 0.03],
         length: [0.25, 100], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.02, length: 0.5}
