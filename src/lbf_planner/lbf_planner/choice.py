@@ -2,7 +2,16 @@
 
 import math
 
-from lbf_planner.crossing import EDGE_BLUR, MARGIN, Crossing, Options, Step, Task, plan_crossing
+from lbf_planner.crossing import (
+    EDGE_BLUR,
+    MARGIN,
+    SLIGHT,
+    Crossing,
+    Options,
+    Step,
+    Task,
+    plan_crossing,
+)
 from lbf_planner.inputs import Pose2D
 from lbf_planner.links import BEFORE, BEYOND, fitted
 from lbf_planner.profile import PLAIN_STEP, Profile
@@ -135,7 +144,7 @@ class Choice:
     def _watch_edge(self, profile: Profile, here: float, time: float) -> None:
         """Seen square on, an edge with no texture runs along the images' rows, and fades away."""
         rows, self.vanished = profile.rows(-CLOSER_LOOK / 2, CLOSER_LOOK), None
-        edge = profile.along[rows][profile.uneven[rows]].min(initial=math.inf)
+        edge = profile.along[rows][profile.step[rows] > SLIGHT].min(initial=math.inf)
         if time - self._edge_since > BELIEVED and edge > self._edge + RECEDED:
             self.vanished, self._edge_since = self.line.moved(self._edge + EDGE_BLUR), math.inf
         elif edge - here < JUDGED:

@@ -12,7 +12,7 @@ from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
 from lbf_planner.filters import without_specks
 from lbf_planner.inputs import Pose2D
-from lbf_planner.survey import JUDGED, Survey
+from lbf_planner.survey import DEEP, JUDGED, Survey
 
 LEFT = np.arange(-20, 21) * CELL  # m from the line, of each column of a strip
 TRACK = np.abs(LEFT) < 0.13  # where hands and feet come down
@@ -133,6 +133,8 @@ class Profile:
         back = np.flatnonzero(after[peak:] < (base + after[peak]) / 2)
         end = peak + int(back[0]) if len(back) else len(after)
         top = np.median(after[NEAR : FAR + 1]) if end > FAR + NEAR else after[peak]
+        if sign < 0 and top - base > DEEP:  # a deep drop hides its foot, and stereo rounds it off
+            top = max(top, np.median(after[NEAR : 4 * FAR]))
         at, angle = self._place(row, sign, base, float(top))
         far = self.along[row + 1] + (end - 0.5) * CELL - FAR_SPREAD * min(1, (top - base) / BLURRED)
         length = far - at if len(back) else math.inf
