@@ -22,7 +22,7 @@ def pip_arguments(distro, tmp_path):
     spec.loader.exec_module(module := module_from_spec(spec))
     workspace, commands = module.Workspace({"ROS_VERSION": "2", "ROS_DISTRO": distro}), []
     workspace.home = workspace.venv = tmp_path
-    workspace._create = workspace._build = lambda: 0
+    workspace._create = workspace._build = lambda *_, **__: 0
     workspace._run = lambda _, command: commands.append(command) or 0
     workspace.prepare(module.NEEDS["doctor"])
     return commands[0][commands[0].index("--no-compile") + 1 :]

@@ -7,7 +7,7 @@ from lbf_classifier.model import METADATA_KEY, SHAPE, SHIPPED, Classifier, featu
 from lbf_common.errors import InputError
 
 SKILLS = ["walk", "get_down", "crawl", "get_up", "climb_wall"]
-SKILLS += ["climb_platform", "rotate", "climb_stairs"]
+SKILLS += ["climb_platform", "rotate", "climb_stairs", "climb_block", "climb_box"]
 
 
 def test_holes_do_not_change_the_nearness_of_a_patch():

@@ -69,7 +69,7 @@ def test_a_gait_follows_cmd_vel_and_then_stands_still(before, commands):
         assert (np.abs(rig.run(2.5, command) - command) < (0.04, 0.035, 0.2)).all(), command
     rig.run(1.2)
     assert rig.executor.still
-    assert np.abs(rig.run(6.0)).max() < 0.01  # long enough to tell creep from sway in the backlash
+    assert np.abs(rig.run(12.0)).max() < 0.01  # long enough to tell creep from sway in the backlash
 
 
 def test_a_goal_brings_the_gait_to_rest_and_blends_into_the_next_skill():

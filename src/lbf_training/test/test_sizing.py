@@ -119,10 +119,10 @@ def test_each_shipped_policy_was_sized_for_all_that_its_entry_allows():
 
 
 def test_a_warm_start_takes_no_notice_of_an_added_term_at_first(task):
-    teacher = Policy(SHIPPED / "get_down.onnx", load_robot())
+    teacher = Policy(SHIPPED / "get_up_prone.onnx", load_robot())  # with the default terms alone
     env = task.environment(2, np.random.default_rng(0), left=Handovers(None))
     learner = Learner(env, task.config.ppo)
-    learner.warm_start(SHIPPED / "get_down.onnx")
+    learner.warm_start(SHIPPED / "get_up_prone.onnx")
     observation = env.observe()[0]
     assert learner.act(observation) == pytest.approx(teacher(observation[:, :-4]), abs=1e-3)
 
