@@ -10,7 +10,6 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
-from lbf_planner.filters import distance_to
 from lbf_planner.inputs import Pose2D, Settings
 from lbf_planner.links import REACH, Links
 from lbf_planner.repertoire import Repertoire
@@ -151,8 +150,8 @@ class Navigator:
         """Not while it waits for a route, which may lead the other way."""
         if not (self.survey and self._searched):
             return False
-        room = np.minimum(self.survey.clearance, distance_to(~self.survey.fresh))
-        return bool(room[self.survey.index(place.xy)] > self._can.walk.sweep.half_width)
+        room = self.survey.clearance[self.survey.index(place.xy)]
+        return bool(room > self._can.walk.sweep.half_width)
 
     def target(self, place: Pose2D) -> Array:
         return (self.goal or self.lane.moved(self.lane.offset_of(place)[0] + CARROT)).xy

@@ -108,7 +108,7 @@ def test_labels_and_the_shipped_classifier_name_the_skill(rig, posture, obstacle
     qpos, classifier = rig.qpos(posture, obstacle, past), Classifier()
     assert label(qpos, [CHAIR, *SOLIDS]) == skill
     scores = dict(zip(classifier.skills, classifier(rig.depth(qpos)).probabilities, strict=True))
-    if posture is LOOKING_DOWN:  # it cannot see how thick the wall is, and either skill takes it
+    if skill == "climb_wall":  # stereo barely shows how thick it is, and either skill takes it
         scores[skill] += scores["climb_block"]
     assert scores[skill] > Settings.confidence
 

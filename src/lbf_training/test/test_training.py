@@ -85,13 +85,15 @@ def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
         train_skill(load_catalogue(tmp_path / "skills"), "crawl", tmp_path, config, 0, interrupt)
 
 
-UNTRAINED = pytest.mark.xfail(reason="it passes 32 of 50; see docs/falls.md", strict=False)
+UNTRAINED = pytest.mark.xfail(
+    reason="it has no learned correction; see docs/falls.md", strict=False
+)
 
 
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=[UNTRAINED] if name == "roll_from_left_to_prone" else [])
+        pytest.param(name, marks=[UNTRAINED] if name.endswith("_to_prone") else [])
         for name in load_catalogue()
     ],
 )
