@@ -54,7 +54,7 @@ def test_a_box_that_is_put_in_its_way_is_walked_round(tmp_path):
 
 
 def test_a_box_that_barred_the_way_is_forgotten_once_it_is_gone(tmp_path):
-    barred = room(tmp_path / "barred.yaml", box(1.0, 0, 0.3, 0.75), width=0.9)
+    barred = room(tmp_path / "barred.yaml", box(0.7, 0, 0.3, 0.75), width=0.9)
     clear = room(tmp_path / "clear.yaml", box(-0.8, 0, 0.3, 0.75), width=0.9)
     report = run_with_a_change(barred, clear, lambda world: world.referee.events)
     assert [event["kind"] for event in report["events"]] == ["halt"]
