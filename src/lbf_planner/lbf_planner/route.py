@@ -14,6 +14,7 @@ from lbf_mapper.height_map import CELL
 from lbf_planner.filters import disc, distance_to, within, without_specks
 from lbf_planner.inputs import Pose2D
 from lbf_planner.links import Link, same_line
+from lbf_planner.profile import PLAIN_STEP
 from lbf_planner.repertoire import Locomotion
 from lbf_planner.survey import FOOTFALL, Survey
 
@@ -30,6 +31,7 @@ LIKELY = 1.3  # times the cost of the last route, up to which the search goes at
 EAGEREST = 0.4  # share of a crossing's cost that no impatience takes off
 REJOINING = 10.0  # for each metre off its lane, so that it is back on that before it goes on
 SHUNNED_CELLS = 17  # across
+WISP = 25  # cells of ceiling on their own, which are likelier a mismatch than a seat
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
 ASTRAY = 0.35  # m from a heading, within which what can be crossed is not walked past
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
@@ -170,7 +172,13 @@ def _pace(
         apart = pooled(walls) > FOOTFALL
         on_line = (along > here + least / 2) & (np.abs(left) < np.where(apart, ASTRAY, IN_LANE))
         pace *= 1 + np.abs(left) * (REJOINING if abs(aside) > 2 * IN_LANE else 1)
-        for room, cost in ((clearance, np.inf), (pooled(survey.clearance), 3 * DOUBTFUL)):
+        for xy in tight[1:]:  # to a link that ends on top of something, its sides are no barrier
+            if survey.floor[survey.index(xy)] > survey.ground + PLAIN_STEP:
+                beyond = along - wish.lane.local(xy)[0]
+                on_line &= (beyond < -least / 2) | (beyond > TIGHT_SPOT)
+        wisps = survey.roofed & ~without_specks(survey.blocked, WISP)  # which it may walk round
+        solid = pooled(distance_to(barred & ~wisps))
+        for room, cost in ((solid, np.inf), (pooled(survey.clearance), 3 * DOUBTFUL)):
             bars = np.bincount(rows.ravel(), (on_line & (room < CELL)).ravel())
             pace[(np.convolve(bars, [1, 1, 1], "same") > 0)[rows]] += cost
         pace[np.abs(left) > max(LANE, abs(aside) + IN_LANE)] = np.inf  # a fall may throw it farther
