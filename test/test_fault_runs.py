@@ -14,7 +14,6 @@ from lbf_interfaces.action import ExecuteSkill
 
 pytestmark = pytest.mark.slow
 CHEAP = {"quiet": True, "depth_rate": 4.0}
-TOPPLES = pytest.mark.xfail(reason="walk can fall on its forecast; see docs/results.md#lasting")
 
 
 def test_every_passing_fault_is_ridden_through_walking_and_on_the_wall():
@@ -35,7 +34,7 @@ def test_every_passing_fault_is_ridden_through_walking_and_on_the_wall():
         {"situation": "wall", "kind": "ctrl_c"},
         {"situation": "standing", "kind": "servo_silent", "servo": 7},
         {"situation": "walking", "kind": "policy_late", "seed": 2},
-        pytest.param({"situation": "walking", "kind": "policy_late"}, marks=TOPPLES),
+        {"situation": "walking", "kind": "policy_late"},  # it topples, and the driver braces
         {"situation": "crawling", "kind": "imu_frozen"},
     ],
     ids=lambda job: job["situation"],

@@ -43,7 +43,8 @@ class Driver:
     ) -> None:
         self._robot, self.servos, self._imu, self._zeros = robot, servos, imu, zeros
         self._watchdog, self._patience = timeout + WATCHDOG_MARGIN, round(timeout * RATE_HZ)
-        self._lowering = Lowering(robot)
+        self._sample: Sample | None = None  # this tick's
+        self._lowering = Lowering(robot, lambda: self._sample)
         self._way_down: Iterator[Array] = iter(())
         self._ticks = self._mode_ticks = 0
         self._asked: dict[int, int] = {}  # the ticks of recent readings, by stamp
@@ -176,10 +177,10 @@ class Driver:
                 with suppress(ServoError):
                     self.servos.find_turns(self._zeros)
         try:
-            sample = self._imu.read()
+            self._sample = sample = self._imu.read()
             self._gravity = -sample.attitude[2]
         except ImuError as error:
-            self.blind = self.blind or str(error)
+            self._sample, self.blind = None, self.blind or str(error)
         return None if self.blind else Reading(self._joints, speeds, sample, fresh)
 
     def _look_after_servos(self) -> None:

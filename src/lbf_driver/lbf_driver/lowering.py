@@ -1,7 +1,7 @@
 """Bringing the robot to the floor with no policy, since that may be what has failed."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_common.files import Section, read_yaml
-from lbf_description.robot import Robot
+from lbf_description.robot import RATE_HZ, Robot
+from lbf_driver.imu import Sample
+from lbf_skills.bracing import Bracing, fall_direction
 from lbf_skills.catalogue import load_catalogue
 from lbf_skills.moves import Move, ease, play
 from lbf_skills.policy_file import load_policy
@@ -17,6 +19,10 @@ from lbf_skills.poses import load_poses
 
 UPRIGHT = math.cos(math.radians(50))
 BLEND_SECONDS = 0.5
+# The usual way down stays upright for its first second. A lean that is heading past so many
+# radians then is a fall, which the stride that it was in has caused.
+WATCHED_TICKS, LOST = RATE_HZ, 0.6
+PLUMB = np.array([0.0, 0.0, -1.0])
 
 
 class Posture(NamedTuple):
@@ -45,10 +51,14 @@ class _WayFile(Section):
 class Lowering:
     """Plays the motions in ways_down.yaml, which need no feedback and no room ahead.
 
+    If the IMUs still work and show that the robot is toppling, it braces instead.
+
     Where there is room, a plain replay of the shipped transition to all fours is gentler.
     """
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, imu: Callable[[], Sample | None] = lambda: None) -> None:
+        """`imu` gives the present tick's sample, if there is one."""
+        self._robot, self._imu = robot, imu
         self._ways = read_yaml(Path(__file__).with_name("ways_down.yaml"), _WayFile).ways
         reference = load_policy(load_catalogue(), "get_down", robot).spec.reference
         self._onto_all_fours = np.array(reference.commands)
@@ -66,7 +76,23 @@ class Lowering:
         names = {"", *(name.partition("_")[2] for name in stuck)}
         if way := next((w for w in self._ways if w.start == start and w.stuck in names), None):
             moves = [move for move in way.moves if posture.stepping or not move.only_if_stepping]
-            yield from play(goal, moves)
+            rows = play(goal, moves)
+            yield from self._watched(rows) if start == "upright" and not way.stuck else rows
+
+    def _watched(self, rows: Array) -> Iterator[Array]:
+        for row in rows[:WATCHED_TICKS]:
+            yield row
+            if sample := self._imu():
+                gravity = -sample.attitude[2]
+                if (direction := fall_direction(gravity, sample.rate, PLUMB, LOST)) is not None:
+                    yield from self._braced(Bracing(self._robot, row, direction), gravity)
+                    return
+        yield from rows[WATCHED_TICKS:]
+
+    def _braced(self, bracing: Bracing, gravity: Array) -> Iterator[Array]:
+        while (targets := bracing.tick(gravity)) is not None:
+            yield targets
+            gravity = -sample.attitude[2] if (sample := self._imu()) else gravity
 
 
 def spare(joints: Collection[str]) -> bool:
