@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from lbf_planner.crossing import (
     EDGE_BLUR,
     MARGIN,
@@ -29,6 +31,8 @@ CLASSIFIERS_SAY = 12.0  # s that it may add, where its choice fits too
 SOONER = 0.15  # m before where it meant to when it got down, that it may stand up again
 UNSTUCK = 0.12  # m past where a gait made no headway, from which that may be used again
 BELIEVED, RECEDED = 1.5, 0.12  # s for which an edge has shown; and m that it then seems to go back
+TABLE = 1.3, 0.9  # m beyond a rim and beside the line, within which legs may hold up the same top
+CLEAR_OF_LEGS = 0.2  # m from them to the torso, for it to rise clear of their seat
 AT_THE_GOAL = 0.3  # m beside the line
 
 
@@ -63,6 +67,7 @@ class Choice:
         self._stuck = "", -math.inf  # the gait that made no headway, and where
         self._got_down: Pose2D | None = None  # on the line as it then was
         self._troubled_since, self._retreating = math.inf, False
+        self._rim, self._seat_end = math.inf, -math.inf  # m along the line, of what is overhead
         self._edge, self._edge_since = math.inf, math.inf  # m along the line; s
         self.vanished: Pose2D | None = None  # an edge that was plain to see, and no longer is
 
@@ -105,6 +110,8 @@ class Choice:
         if self._approaching and upright:
             self._find_barrier(profile, gait)
             self._watch_edge(profile, here, time)
+        if not (upright or self._retreating):
+            self._mind_legs(survey, profile, gait)
         along, left, _ = self.line.offset_of(self._goal) if self._goal else (0, math.inf, 0)
         task = Task(
             start=here,
@@ -125,7 +132,9 @@ class Choice:
         if time - self._troubled_since <= SECOND_LOOK:
             return
         if not (upright or self._retreating):
-            self._retreat(place, here)
+            self.closer = self._may_go_on(profile, gait, here)
+            if not self.closer:
+                self._retreat(place, here)
         elif self._limit - here < BEFORE and not self._retreating:
             self.trouble = "the cameras show no floor ahead"
         else:
@@ -152,9 +161,25 @@ class Choice:
         else:
             self._edge_since = math.inf
 
+    def _mind_legs(self, survey: Survey, profile: Profile, gait: Locomotion) -> None:
+        """From below, a plain seat looks like a plain room. It is taken to reach its far legs."""
+        roofed = profile.headroom(gait.sweep.half_width) < self._can.walk.ground.clearance
+        self._rim = min(self._rim, profile.along[roofed].min(initial=math.inf))
+        along, left = self.line.local(survey.legs).T
+        holding = (along > self._rim) & (along < self._rim + TABLE[0]) & (np.abs(left) < TABLE[1])
+        self._seat_end = along[holding].max(initial=-math.inf)
+
+    def _may_go_on(self, profile: Profile, gait: Locomotion, here: float) -> bool:
+        """The far side of stairs or of a hump shows only from near the top."""
+        forwards = Options(profile, self._can, SLACK[False][-1]).forwards[gait.name]
+        seen = profile.seen_beyond(here + gait.sweep.front) > MARGIN
+        free = gait.name != self._stuck[0] and here + gait.sweep.front < self._limit - MARGIN
+        return seen and free and all(forwards[profile.rows(here, here + MARGIN)])
+
     def _retreat(self, place: Pose2D, here: float) -> None:
         """Back the way that it came, which is known to be clear."""
-        self._retreating, self._stay_down, self._troubled_since = True, -math.inf, math.inf
+        self._retreating, self._troubled_since = True, math.inf
+        self._stay_down = self._seat_end = -math.inf
         if (start := self._got_down) and start.distance(place) > BEFORE / 2:
             way = math.atan2(place.y - start.y, place.x - start.x)
             self.line = place._replace(heading=way).moved(-here)
@@ -163,7 +188,8 @@ class Choice:
         self, survey: Survey, profile: Profile, task: Task, slacks: tuple[float, ...], called: str
     ) -> Crossing | None:
         """By the strictest limits that let it go on without backing up."""
-        backing, meant = None, task._replace(stay_down=self._stay_down)
+        stay_down = max(self._stay_down, self._seat_end + CLEAR_OF_LEGS)
+        backing, meant = None, task._replace(stay_down=stay_down)
         for slack in slacks:
             options = Options(profile, self._can, slack)
             found = choose_crossing(options, self._can, meant, called)

@@ -23,6 +23,7 @@ SIZE_ERROR = 0.005, 0.02  # m, in an obstacle's height and length
 FAR = 10.0  # m; the length of what has no end in sight
 SLIGHT = 0.013  # m; an edge this low upsets no change of pose
 SLOPING = 0.018  # m over its length, at which getting up falls over
+TREAD = 0.25  # m of level ground, for the robot to step onto and walk on from
 RUN_UP = 0.3  # m before an entry window, from which the robot walks straight into it
 # Costs, in seconds.
 CHANGE, LINING_UP = 1.0, 2.0  # to stop and begin another skill; and to do so in an entry window
@@ -33,6 +34,7 @@ FAILURE = 60.0  # for a skill that fails
 AT_THE_LIMIT, NEARLY = 5.0, 0.9
 BACKWARDS = 3.0  # times as much as forwards
 PREMATURE, ROOM_TO_WALK = 25.0, 0.65  # to stand up within so many m of the next edge
+DROP_IN_SIGHT = 0.9  # m, likewise, of a drop that it would have to get down again for
 RETREAT = 60.0  # to stand up without having got past
 
 
@@ -142,6 +144,10 @@ class Options:
         beyond = edge.at + EDGE_BLUR + (min(edge.length, FAR) if over else 0)
         before = profile.rows(at + sweep.back / 2, edge.at - EDGE_BLUR)
         landing = profile.rows(beyond, max(beyond, at + sweep.front - EDGE_BLUR))
+        if move.end == UPRIGHT and not over:  # or a ramp or a stair could pass for one low step
+            tread = profile.height[profile.rows(beyond, beyond + TREAD)]
+            if np.ptp(tread) > abs(edge.rise) / 2 + self._slack / 2:
+                return False
         change = profile.height[landing.start] - profile.height[profile.row(edge.at - EDGE_BLUR)]
         roomy = self._roomy(move)[profile.rows(at + sweep.back, at + sweep.front)].all()
         returns = not over or abs(change) < min(2 * HEIGHT_ERROR, edge.rise / 2)
@@ -209,12 +215,13 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
             entry = (cost + spent + penalty, next(order), row, gait, seconds + spent, steps + more)
             heapq.heappush(queue, entry)
 
-    def land(step: Step, spent: float) -> None:
+    def land(step: Step, spent: float, *first: Step) -> None:
         assert step.move
         end = step.at + step.move.sweep.end[0]
         for gait in can.gaits_of(step.move.end):
             if step.edge or options.fits[gait.name][profile.row(end)]:
-                push(round((end - along[0]) / CELL), gait.name, spent, step, Step(gait.name, end))
+                last_row = round((end - along[0]) / CELL)
+                push(last_row, gait.name, spent, *first, step, Step(gait.name, end))
 
     while queue:
         cost, _, row, name, seconds, steps = heapq.heappop(queue)
@@ -247,15 +254,15 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
             if in_stance and allowed[row] and not early:
                 land(Step(move.skills[0], here, move), move.sweep.seconds + CHANGE)
         for step, spent in climbs:
-            if (
-                step.move
-                and gait is usual[step.move.start]
-                and -MARGIN * 3 < step.at - here < RUN_UP
-                and max(steps_at[profile.rows(here, step.at - MARGIN)], default=0) < PLAIN_STEP
-            ):
-                land(
-                    step, spent + abs(step.at - here) / gait.gait.cruise + 0.1 * abs(step.at - here)
-                )
+            assert step.move
+            stance, way = usual[step.move.start], step.at - here
+            if not (stance and stance.pose == gait.pose and -MARGIN * 3 < way < RUN_UP):
+                continue
+            if _clear_run_up(profile, here, step.at):
+                # A short top leaves no gait room to go on, but there is room to change stance.
+                change = [] if stance is gait else [Step(stance.name, here)]
+                spent += abs(way) * (1 / stance.gait.cruise + 0.1) + 2 * CHANGE * len(change)
+                land(step, spent, *change)
         if gait.pose == UPRIGHT and options.fits[name][row]:
             if here > task.past:
                 push(row, "", 0.0, penalty=_premature(profile, here, steps, task))
@@ -264,11 +271,18 @@ def plan_crossing(options: Options, can: Repertoire, task: Task) -> Crossing | N
     return None
 
 
+def _clear_run_up(profile: Profile, here: float, at: float) -> bool:
+    """The rows just before an edge count as uneven, so here only another edge bars the way."""
+    if any(here < edge.at < at and abs(edge.rise) > SLIGHT for edge in profile.edges):
+        return False
+    return bool(profile.step[profile.rows(here, at - MARGIN)].max(initial=0) < PLAIN_STEP)
+
+
 def _premature(profile: Profile, here: float, steps: tuple[Step, ...], task: Task) -> float:
     """Standing up is not worth it if the next edge is near, as on a stair or a short platform."""
     got_up = len(steps) > 1 and steps[-2].move and not steps[-2].edge
-    near = [
-        e for e in profile.edges if abs(e.at - here) < ROOM_TO_WALK and abs(e.rise) > 2 * SLIGHT
-    ]
-    soon = any(e.at > here and (e.rise < 0 or near[0].at < here) for e in near)
+    edges = [edge for edge in profile.edges if abs(edge.rise) > 2 * SLIGHT]
+    near = [edge for edge in edges if abs(edge.at - here) < ROOM_TO_WALK]
+    soon = bool(near) and near[0].at < here < near[-1].at
+    soon |= any(edge.rise < 0 < edge.at - here < DROP_IN_SIGHT for edge in edges)
     return PREMATURE if got_up and soon and abs(task.goal - here) > ROOM_TO_WALK / 2 else 0.0

@@ -25,6 +25,7 @@ STAGING = np.arange(0.46, 0.13, -0.04)  # m before a barrier at which a link may
 GAMBLE = 15.0  # s added where the far part of a crossing looks barred, but only from afar
 FARTHER, CRAWL = np.arange(0, 1.2, CELL), 0.12  # m beyond its exit; and m/s over those
 LINGER = 3.0  # s for which a link stands though it is not found again
+CLOSE_BY = 0.4  # m
 SAME = 0.2, 0.5  # m and rad within which two lines are one
 WIDE_BERTH = 0.28  # m from a line to what stands beside it, beyond which nothing is gained
 SHIFTS, TURNS = np.arange(-12, 13) * 0.01, np.arange(-6, 7) * 0.025  # m and rad that are tried
@@ -69,9 +70,17 @@ class Links:
         self.all, self.refused, self._set_aside = self.all + self._set_aside, [], []
 
     def update(
-        self, survey: Survey, place: Pose2D, time: float, more: Iterable[Pose2D] = ()
+        self,
+        survey: Survey,
+        place: Pose2D,
+        time: float,
+        more: Iterable[Pose2D] = (),
+        chosen: Link | None = None,
     ) -> None:
-        """`more` are lines to try besides those that are square to a barrier's side."""
+        """`more` are lines to try besides those that are square to a barrier's side.
+
+        The link that is `chosen` stands until the robot has seen it from close by.
+        """
         found = []
         for line in [*_across_barriers(survey, place), *more]:
             link = self._try(survey, line, time)
@@ -80,7 +89,8 @@ class Links:
         kept = [
             old
             for old in self.all
-            if old.line.distance(place) > REACH - SAME[0] or time - old.found < LINGER
+            if old.line.distance(place) > (CLOSE_BY if old is chosen else REACH - SAME[0])
+            or time - old.found < LINGER
             if not any(same_line(old.line, new.line) for new in found)
             if survey.clearance[survey.index(old.line.xy)] < SAME[0]
         ]

@@ -13,7 +13,7 @@ from lbf_mapper.height_map import CELL
 from lbf_planner.inputs import Pose2D, Settings
 from lbf_planner.links import REACH, Links
 from lbf_planner.repertoire import Repertoire
-from lbf_planner.route import IN_LANE, Route, Wish, least_clearance, plan_route
+from lbf_planner.route import IN_LANE, Route, Wish, least_clearance, plan_route, turning_room
 from lbf_planner.surroundings import Surroundings
 from lbf_planner.survey import FOOTFALL, JUDGED, Survey
 
@@ -93,6 +93,7 @@ class Navigator:
             place,
             time,
             [*self._through_clutter(survey, place), *self._along_lane(survey, place)],
+            chosen=next(iter(self.route.links), None) if self.route else None,
         )
         wish = Wish(
             goal=self.target(place),
@@ -151,7 +152,7 @@ class Navigator:
         if not (self.survey and self._searched):
             return False
         room = self.survey.clearance[self.survey.index(place.xy)]
-        return bool(room > self._can.walk.sweep.half_width)
+        return bool(room >= turning_room(self._can.walk))
 
     def target(self, place: Pose2D) -> Array:
         return (self.goal or self.lane.moved(self.lane.offset_of(place)[0] + CARROT)).xy

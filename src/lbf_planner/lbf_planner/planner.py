@@ -1,5 +1,6 @@
 """Decides, every tick, which skill runs and what it is told."""
 
+import math
 from enum import Enum
 
 import numpy as np
@@ -13,13 +14,14 @@ from lbf_planner.journey import Journey
 from lbf_planner.links import BEYOND
 from lbf_planner.profile import Profile
 from lbf_planner.repertoire import UPRIGHT, Move, Repertoire
-from lbf_planner.steering import SwayFilter
+from lbf_planner.steering import SwayFilter, sure_footed
 from lbf_planner.surroundings import Surroundings
 
 SAME_PLACE = 1.0  # m within which setbacks count against one obstacle
 MOST_RECOVERIES = 12  # skills after one fall
 FRAMES_TO_CALL = 8  # that the classifier is given to name what the robot sits in
 SETTLE = 0.5  # s; setting off at once from the straight knees that a skill ends on can topple it
+STEADYING = 1.5  # s at most that a skill which ends upright goes on balancing, until it is still
 MARKING_TIME = np.array([0.01, 0.0, 0.0])  # m/s: a gait that follows another steps into its stance
 
 
@@ -51,6 +53,7 @@ class Planner:
         self._setbacks: list[Pose2D] = []  # where it has fallen or failed lately
         self._tried: list[str] = []  # the recovery skills that have run since a gait last did
         self._waiting = False  # for the outcome of a goal
+        self._ended = -math.inf  # s, when the last one came
         self._followers: list[Decision] = []  # skills that are to start straight after it
         self._sway: SwayFilter | None = None  # while a gait runs
         self._gait_began, self._changed_gait = 0.0, False
@@ -80,7 +83,7 @@ class Planner:
         if state.goal == "running" or (toppling and not self._down):
             return Decision()
         if self._waiting:
-            self._waiting = False
+            self._waiting, self._ended = False, state.time
             if state.goal != "succeeded" and self.skill not in self._tried:
                 self._setback(state)
             elif self._followers:
@@ -100,6 +103,8 @@ class Planner:
         """Start a gait of the pose that the robot is in, or else get out of that pose."""
         self.state = State.RECOVER if self._down else self.state
         if not state.still and (self._down or not state.pose):
+            return Decision()
+        if state.pose == UPRIGHT and not state.still and state.time - self._ended < STEADYING:
             return Decision()
         if not state.pose:
             return Decision(halted="the robot is in no known pose")
@@ -165,7 +170,8 @@ class Planner:
         if decision.velocity.any() and journey.navigator.lost(place, TICK):
             return self._give_up("it has been going over the same ground, and finds no way on")
         if not step:
-            return Decision(np.clip(decision.velocity, *gait.gait.speeds.bounds), decision.halted)
+            velocity = sure_footed(decision.velocity) if gait.pose == UPRIGHT else decision.velocity
+            return Decision(np.clip(velocity, *gait.gait.speeds.bounds), decision.halted)
         followers = self._can.followers(step.move, decision.obstacle) if step.move else []
         self._followers = [Decision(start=name, obstacle=measured) for name, measured in followers]
         return self._start(decision, journey.reason)

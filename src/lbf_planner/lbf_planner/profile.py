@@ -51,8 +51,11 @@ class Profile:
         self._to_map = np.array([[cos, sin, y], [-sin, cos, x]])
         # Far off, only what is plainly too high is believed. The rest is judged when it is nearer.
         ranges, self._survey = self._strip(survey.range, np.inf), survey
-        believed = (ranges < TRUSTED) | (self._strip(survey.lethal.view(np.uint8)) > 0)
-        believed &= ranges < (JUDGED if hopeful else np.inf)
+        lethal = self._strip(survey.lethal.view(np.uint8)) > 0
+        believed = (ranges < TRUSTED) | lethal
+        if hopeful:  # no smear reaches right across the track, so that is a wall
+            walled = maximum_filter1d(lethal[:, TRACK], 2 * ASKEW + 1, axis=0).all(axis=1)
+            believed &= (ranges < JUDGED) | (lethal & walled[:, None])
         self._floors = np.where(believed, self._strip(survey.seen_floor, np.nan), np.nan)
         self.height = _continued(_median(self._floors[:, TRACK]), survey.ground)
         self.step = maximum_filter1d(self.height, 5) - minimum_filter1d(self.height, 5)

@@ -16,11 +16,13 @@ from lbf_planner.inputs import Pose2D
 from lbf_planner.links import Link, same_line
 from lbf_planner.profile import PLAIN_STEP
 from lbf_planner.repertoire import Locomotion
-from lbf_planner.survey import FOOTFALL, Survey
+from lbf_planner.survey import FOOTFALL, JUDGED, Survey
 
 STRIDE = 2  # of the map's cells to one of the grid's
 STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 FATTENED = 0.02  # m by which the map overstates each side of a thing
+SMEARED = 0.07  # m more from afar, so that a gap which looks too narrow may be worth a closer look
+GRAZE = 0.04  # m closer than a route would pass, at which the robot stops, and may not turn
 BERTH = 0.16  # m beyond the least clearance, over which passing close costs more
 # Times the cost of open floor.
 CLOSE_SHAVE, UNSEEN, RIPPLED, ESCAPE, HABIT = 4.0, 1.9, 2.0, 10.0, 0.85
@@ -31,7 +33,6 @@ LIKELY = 1.3  # times the cost of the last route, up to which the search goes at
 EAGEREST = 0.4  # share of a crossing's cost that no impatience takes off
 REJOINING = 10.0  # for each metre off its lane, so that it is back on that before it goes on
 SHUNNED_CELLS = 17  # across
-WISP = 25  # cells of ceiling on their own, which are likelier a mismatch than a seat
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
 ASTRAY = 0.35  # m from a heading, within which what can be crossed is not walked past
 LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
@@ -61,6 +62,10 @@ def least_clearance(walk: Locomotion) -> float:
     return walk.ground.width / 2 - FATTENED
 
 
+def turning_room(walk: Locomotion) -> float:
+    return least_clearance(walk) - GRAZE
+
+
 def plan_route(
     survey: Survey, links: Sequence[Link], walk: Locomotion, place: Pose2D, wish: Wish
 ) -> Route | None:
@@ -75,8 +80,8 @@ def plan_route(
 
     walls = distance_to(survey.lethal)
     links = [link for link in links if walls[survey.index(link.exit.xy)] > FOOTFALL]
-    tight = [place.xy, *(link.exit.xy for link in links)]
-    pace = _pace(survey, walls, points, least_clearance(walk), tight, wish) / walk.gait.cruise
+    pace = _pace(survey, walls, points, least_clearance(walk), place, links, wish)
+    pace /= walk.gait.cruise
     if wish.former:
         former = np.zeros(shape, np.uint8)
         former.put(node(wish.former.path), 1)
@@ -127,63 +132,96 @@ def _steps(pace: Array, columns: int) -> tuple[Array, Array]:
 
 
 def _pace(
-    survey: Survey, walls: Array, points: Array, least: float, tight: list[Array], wish: Wish
+    survey: Survey,
+    walls: Array,
+    points: Array,
+    least: float,
+    place: Pose2D,
+    links: Sequence[Link],
+    wish: Wish,
 ) -> Array:
     """What a metre costs in each of the grid's cells, as a multiple of open floor.
 
     `walls` is each of the map's cells' distance from what is lethal.
     """
-
-    def pooled(layer: Array) -> Array:
-        widest = cv2.dilate(layer, np.ones((STRIDE, STRIDE), np.uint8), anchor=(0, 0))
-        return np.asarray(widest[::STRIDE, ::STRIDE])
-
-    def throughout(mask: Array) -> Array:
-        return np.asarray(pooled((~mask).view(np.uint8)) == 0)
-
-    # Low clutter has no sides to cross squarely, so the route goes through and a link follows.
-    barred = survey.blocked & survey.sure & ~survey.low
+    # Low clutter, and a seat that shows only in patches, have no sides to cross squarely. So the
+    # route may go through them, and a link follows.
+    overhead = survey.roofed & ~survey.uneven & ~survey.lethal
+    barred = survey.blocked & survey.sure & ~survey.low & ~overhead
     for places, where in ((wish.shunned, survey.blocked | ~survey.fresh), (wish.felt, True)):
         if len(places):
             marks = np.zeros(barred.shape, np.uint8)
             marks[survey.index(np.array(places))] = 1
             barred |= (cv2.dilate(marks, disc(SHUNNED_CELLS)) > 0) & where
-    clearance = pooled(distance_to(barred))
+    clearance = _pooled(distance_to(barred))
     pace = 1 + CLOSE_SHAVE * np.clip(1 - (clearance - least) / BERTH, 0, 1) ** 2
     pace *= np.where(survey.known[::STRIDE, ::STRIDE], 1, UNSEEN)
     if not wish.lane:
-        pace += DOUBTFUL * throughout(survey.clearance < least)
-    pace += DOUBTFUL * throughout(survey.within(survey.low & survey.sure, least))
-    pace += UNLIKELY * throughout(walls < least)
-    pace += RIPPLED * throughout(within(without_specks(survey.rippled), FOOTFALL))
+        pace += DOUBTFUL * _throughout(survey.clearance < least)
+    pace += DOUBTFUL * _throughout(survey.within(survey.low & survey.sure, least))
+    pace += DOUBTFUL * _throughout(survey.within(overhead & survey.sure, least))
+    pace += UNLIKELY * _throughout(walls < least)
+    pace += RIPPLED * _throughout(within(without_specks(survey.rippled), FOOTFALL))
     pace += SQUEEZING * (clearance < least)
-    pace[clearance < least - CELL] = np.inf
-    for xy in tight:
+    from_afar = (survey.known & (survey.range > JUDGED))[::STRIDE, ::STRIDE]
+    pace[clearance < least - CELL - SMEARED * from_afar] = np.inf
+    for xy in (place.xy, *(link.exit.xy for link in links)):
         x, y = (int(index) // STRIDE for index in survey.index(xy))
         reach = round(TIGHT_SPOT / STRIDE / CELL)
         near = np.s_[max(0, x - reach) : x + reach + 1, max(0, y - reach) : y + reach + 1]
         no_worse = np.isinf(pace[near]) & (clearance[near] >= max(clearance[x, y] - CELL, 0))
         pace[near] = np.where(no_worse, ESCAPE * (2 - clearance[near] / least), pace[near])
     if wish.lane:
-        along, left = np.moveaxis(wish.lane.local(points), -1, 0)
-        rows = ((along - along.min()) / (STRIDE * CELL)).astype(int)
-        here, aside = wish.lane.local(tight[0])
-        # A course's obstacles are not quite in line. Of a wall beside the way, only its face shows.
-        apart = pooled(walls) > FOOTFALL
-        on_line = (along > here + least / 2) & (np.abs(left) < np.where(apart, ASTRAY, IN_LANE))
-        pace *= 1 + np.abs(left) * (REJOINING if abs(aside) > 2 * IN_LANE else 1)
-        for xy in tight[1:]:  # to a link that ends on top of something, its sides are no barrier
-            if survey.floor[survey.index(xy)] > survey.ground + PLAIN_STEP:
-                beyond = along - wish.lane.local(xy)[0]
-                on_line &= (beyond < -least / 2) | (beyond > TIGHT_SPOT)
-        wisps = survey.roofed & ~without_specks(survey.blocked, WISP)  # which it may walk round
-        solid = pooled(distance_to(barred & ~wisps))
-        for room, cost in ((solid, np.inf), (pooled(survey.clearance), 3 * DOUBTFUL)):
-            bars = np.bincount(rows.ravel(), (on_line & (room < CELL)).ravel())
-            pace[(np.convolve(bars, [1, 1, 1], "same") > 0)[rows]] += cost
-        pace[np.abs(left) > max(LANE, abs(aside) + IN_LANE)] = np.inf  # a fall may throw it farther
+        places = np.moveaxis(wish.lane.local(points), -1, 0)
+        bars = _across_lane(survey, _pooled(walls), places, least, wish.lane, place, links)
+        left, aside = np.abs(places[1]), abs(wish.lane.offset_of(place)[1])
+        pace *= 1 + left * (REJOINING if aside > 2 * IN_LANE else 1)
+        pace[left > max(LANE, aside + IN_LANE)] = np.inf  # a fall may throw it farther
+        for room, cost in ((clearance, np.inf), (_pooled(survey.clearance), 3 * DOUBTFUL)):
+            pace[_whole_rows(places[0], bars & (room < CELL))] += cost
     pace[[0, -1]] = pace[:, [0, -1]] = np.inf  # so that no step wraps round
     return np.asarray(pace, float)
+
+
+def _across_lane(
+    survey: Survey,
+    walls: Array,
+    places: Array,
+    least: float,
+    lane: Pose2D,
+    place: Pose2D,
+    links: Sequence[Link],
+) -> Array:
+    """The cells in which a barrier counts as lying on the lane. `places` is along it, and left."""
+    along, left = places
+    # A course's obstacles are not quite in line. Of a wall beside the way, only its face shows.
+    cells = np.abs(left) < np.where(walls > FOOTFALL, ASTRAY, IN_LANE)
+    cells &= along > lane.offset_of(place)[0] + least / 2
+    for link in links:  # on top of something, its sides are no barrier
+        rise = survey.floor[survey.index(link.exit.xy)] - survey.ground
+        if rise > PLAIN_STEP:
+            beyond = along - lane.offset_of(link.exit)[0]
+            cells &= (beyond < -least / 2) | (beyond > TIGHT_SPOT)
+        elif rise < -PLAIN_STEP:
+            cells &= along > lane.offset_of(link.entry)[0] + least / 2
+    return np.asarray(cells)
+
+
+def _whole_rows(along: Array, cells: Array) -> Array:
+    """All that is about as far along the lane as one of these cells."""
+    rows = ((along - along.min()) / (STRIDE * CELL)).astype(int)
+    return np.asarray(np.convolve(np.bincount(rows.ravel(), cells.ravel()), [1] * 3, "same") > 0)[
+        rows
+    ]
+
+
+def _pooled(layer: Array) -> Array:
+    widest = cv2.dilate(layer, np.ones((STRIDE, STRIDE), np.uint8), anchor=(0, 0))
+    return np.asarray(widest[::STRIDE, ::STRIDE])
+
+
+def _throughout(mask: Array) -> Array:
+    return np.asarray(_pooled((~mask).view(np.uint8)) == 0)
 
 
 def _remaining(points: Array, wish: Wish) -> Array:

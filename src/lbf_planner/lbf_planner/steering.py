@@ -17,6 +17,7 @@ CUT_IN = 2.0  # rad towards the line for each metre off it
 SQUARE_WITHIN = 0.25  # m before the stop, over which it turns square to the line
 DEEPEST = 0.05  # m; aim at most this far into a window
 AIM = 0.6  # stop within this share of the window, since the last steps scatter
+SHUFFLE = 0.055  # m/s backwards or sideways, on two feet
 HEADWAY = 0.08, 0.45  # m that it must move, for so many that it is told to
 EASING = 0.25  # share more out of line that is let pass at each new try; a skill steers itself
 
@@ -32,6 +33,13 @@ def follow(offset: Offset, speed: float, to_go: float, max_cut_in: float) -> Arr
     sideways = min(max(-SIDESTEP_RATE * left, -speed / 3), speed / 3)
     facing = min(max(1.5 - 2 * abs(angle_error), 0), 1)  # when far off, turn on the spot first
     return np.append(facing * turn(np.array([along, sideways]), -angle), TURN_RATE * angle_error)
+
+
+def sure_footed(velocity: Array) -> Array:
+    """On a soft floor with a long delay, most falls come from quick steps backwards or aside."""
+    ahead = max(velocity[0], -SHUFFLE)
+    aside = SHUFFLE + max(ahead, 0.0) / 4
+    return np.array([ahead, min(max(velocity[1], -aside), aside), velocity[2]])
 
 
 class SwayFilter:

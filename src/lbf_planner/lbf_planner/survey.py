@@ -49,6 +49,7 @@ HIDDEN = 0.013  # m; a higher edge is believed on any floor, since a needless cr
 # A thin one shows by so many m at least; by this share of the ripple; and by noise over so many m.
 SILL = 0.0028, 0.75, 0.005
 BLUR = 0.05  # m
+LEG = 0.1, 10  # m that one is seen to be high at least; cells across at most, with its blur
 FOOTFALL = 0.11  # m round the torso, within which the feet come down
 
 
@@ -135,6 +136,13 @@ class Survey:
     def footing(self) -> Array:
         """Where the torso may go, with each foot on ground that was seen lately."""
         return np.asarray(distance_to(~self.fresh) > FOOTFALL + CELL)
+
+    @cached_property
+    def legs(self) -> Array:
+        """(n, 2): thin things that stand alone, as the legs of furniture do."""
+        tall = without_specks(closed(self.step > LEG[0], 3)).view(np.uint8)
+        _, _, boxes, middles = cv2.connectedComponentsWithStats(tall)
+        return self.points(middles[boxes[:, 2:4].max(axis=1) <= LEG[1], ::-1])
 
     def index(self, points: Array) -> tuple[Array, Array]:
         """Of the cells at (..., 2) points; those beyond the border get the border's."""

@@ -9,16 +9,14 @@ from lbf_description.robot import TICK
 from lbf_mapper.height_map import CELL
 from lbf_planner.inputs import Pose2D
 from lbf_planner.repertoire import Locomotion
-from lbf_planner.route import BERTH, least_clearance
-from lbf_planner.steering import CLOSING_RATE, TURN_RATE
+from lbf_planner.route import BERTH, least_clearance, turning_room
+from lbf_planner.steering import CLOSING_RATE, SHUFFLE, TURN_RATE
 from lbf_planner.survey import FOOTFALL, Survey
 
 LOOK_AHEAD, NEAREST_AIM = 0.7, 0.12  # m along the leg
 SAMPLES = np.linspace(0, 1, 16)[1:, None, None]  # shares of a short cut, at which it is checked
-GRAZE = 0.04  # m closer than a route would pass, at which the robot stops
 STOP_SHORT = 0.03  # m
 ABOUT_FACE = 1.1  # rad off the way, beyond which it turns on the spot
-CRAMPED_SPEED = 0.08  # m/s
 MAX_GAZE = 1.0  # rad to either side
 # It scans from side to side: a level bar seen square on gives stereo nothing to match along a row.
 SCAN = 0.35, 2.5  # rad either way; s
@@ -55,7 +53,7 @@ class Travel:
         length = max(math.dist(aim, here), CELL)
         way = here + np.arange(0, length + CELL, CELL)[:, None] * (aim - here) / length
         index = survey.index(way)
-        barred = survey.clearance[index] < min(self._least - GRAZE, own - CELL)
+        barred = survey.clearance[index] < min(turning_room(self._walk), own - CELL)
         unseen = ~survey.footing[index]
         stop = int(np.append(barred | unseen, True).argmax())
         if stop == len(way):  # it may overshoot the aim, unless that is the leg's end
@@ -65,7 +63,7 @@ class Travel:
         self.barred = bool(stop < len(way) and barred[stop] and survey.sure[index][stop])
         close = stop < len(way) and stop * CELL < LOOK_DOWN_WITHIN
         self.hindrance = way[stop] + (aim - here) / length * FOOTFALL if close else None
-        self.cramped = own < self._least - GRAZE
+        self.cramped = own < turning_room(self._walk)
 
         watched = leg[-1] if self.hindrance is None else self.hindrance
         yaw = min(max(math.atan2(*place.local(watched)[::-1]), -MAX_GAZE), MAX_GAZE)
@@ -87,7 +85,7 @@ class Travel:
         room = float(place.local(self._stop_at) @ towards) - STOP_SHORT
         speed = min(speed, CLOSING_RATE * max(0.0, room))
         if self.cramped and room > CELL:  # it has no room to turn, so it steps clear as it stands
-            return np.append(min(speed, CRAMPED_SPEED) * towards, 0.0)
+            return np.append(min(speed, SHUFFLE) * towards, 0.0)
         sideways = self._walk.gait.speeds.sideways
         speed = min(speed, sideways / max(abs(towards[1]), 1e-6)) * (abs(bearing) < ABOUT_FACE)
         return np.append(speed * towards, TURN_RATE * bearing)

@@ -19,7 +19,9 @@ MAX_CUT_IN = {True: 0.7, False: 0.25}  # rad towards the line; upright, and on a
 GETTING_DOWN = 0.035, math.radians(7)  # m and rad out of line, where the entry does not say
 LOOK_CLOSELY = 0.42  # m from an edge
 LOOK_UP_WITHIN, GLANCE = 0.45, 1.3  # m before rising; s that the head needs to turn and see
-LEVEL = 0.015  # m between hands and feet, for a change of pose
+# m between hands and feet, for getting up: from which it first tries a little farther on, and from
+# which no tilt of the IMU explains that, so it goes on until the ground is level.
+LEVEL, SLOPING = 0.015, 0.035
 NUDGE = 0.12  # m that it goes on if they are not level where the map says that they are
 UNDER_THE_RIM = 0.16  # m beyond a barrier, to which the floor must be seen before getting down
 LANDING_SEEN = 0.7  # share of the rows that a one-shot skill reaches
@@ -152,7 +154,8 @@ class Traverse:
             front = here + step.move.sweep.front
             reached = profile.rows(here, front) if step.edge else profile.rows(front, UNDER_THE_RIM)
             return bool(np.append(profile.seen[reached], True).mean() > LANDING_SEEN)
-        if abs(state.rise) > LEVEL and self._not_before < here - NUDGE and step.move.end == UPRIGHT:
+        level = LEVEL if self._not_before < here - NUDGE else SLOPING
+        if abs(state.rise) > level and step.move.end == UPRIGHT:
             self._not_before = here + NUDGE
             return False
         return not self.looking_up or state.time - self._looking_up_since > GLANCE

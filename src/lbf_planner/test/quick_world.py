@@ -64,6 +64,8 @@ class World:
         self.cameras, self.scores, self.failing = "working", {}, set()
         self.command = np.zeros(3)  # a person's, with autonomy off
         self.snag = math.inf  # x at which something unseen stops a walking robot
+        self.unseen = []  # boxes that the cameras miss
+        self.slope = math.inf, math.inf  # x between which its hands are higher than its feet
         self.decision, self.proposal = Decision(), None
         self.started, self.reasons = [], {}
         self._ticks, self._ending = 0, None
@@ -110,11 +112,11 @@ class World:
         fallen = {"pose": "prone", "attitude": attitude, "tilt_error": math.pi / 2, "still": True}
         self.robot = replace(self.robot, **fallen)
 
-    def heights(self, points, spread=0.0):
+    def heights(self, points, spread=0.0, boxes=None):
         """The true floor and ceiling at (..., 2) points, or within `spread` m of them."""
         x, y = points[..., 0], points[..., 1]
         floor, ceiling = np.zeros(x.shape), np.full(x.shape, np.inf)
-        for (x0, x1), (y0, y1), z, overhead in self.boxes:
+        for (x0, x1), (y0, y1), z, overhead in self.boxes + self.unseen if boxes is None else boxes:
             more = spread if z > 0 else -spread
             inside = (x > x0 - more) & (x < x1 + more) & (y > y0 - more) & (y < y1 + more)
             (ceiling if overhead else floor)[inside] = z
@@ -142,7 +144,7 @@ class World:
         ahead, left = self.place.moved(0, 0, yaw).local((cells + 0.5) * CELL).T
         ranges = np.hypot(ahead, left)
         seen = (ranges < SIGHT) & (ahead > ranges * math.cos(HALF_VIEW)) | (ranges < UNDERFOOT)
-        floor, ceiling = self.heights((cells[seen] + 0.5) * CELL, CELL / 2)
+        floor, ceiling = self.heights((cells[seen] + 0.5) * CELL, CELL / 2, self.boxes)
         face = 1 + np.abs(floor) / CELL
         columns = *cells[seen].T, floor, ceiling, face, ranges[seen]
         return Update(Columns(*(values[np.isfinite(floor)] for values in columns)), self.ground)
@@ -159,7 +161,8 @@ class World:
             moved = self.place.moved(*velocity * TICK)
             if robot.pose != "standing" or not self.place.x <= self.snag < moved.x:
                 robot = replace(robot, place=moved)
-            return replace(robot, still=not velocity.any())
+            rise = 0.06 * (self.slope[0] < robot.place.x < self.slope[1])
+            return replace(robot, still=not velocity.any(), rise=rise)
         return robot
 
     def _begin(self, decision):

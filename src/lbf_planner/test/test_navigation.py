@@ -1,6 +1,7 @@
 """Whole journeys through `Autonomy`. Obstacles take their sizes from the skills' own data."""
 
 import math
+from itertools import product
 from statistics import mean
 
 import pytest
@@ -64,6 +65,53 @@ def test_it_goes_under_a_table_no_lower_than_it_must(gait, changes):
     assert gait in world.started
 
 
+def legs_of(seat):
+    sides = [(x - 0.02, x + 0.02) for x in seat.x], [(y - 0.02, y + 0.02) for y in (-0.3, 0.3)]
+    return [Box(x, y, seat.z) for x, y in product(*sides)]
+
+
+def test_under_a_seat_that_shows_only_its_near_rim_it_stays_down_until_past_the_far_legs():
+    seat = table(length=0.9)
+    world = World(seat._replace(x=(NEAR, NEAR + 0.06)), *legs_of(seat), *CORRIDOR, goal=GOAL)
+    world.unseen = [seat]
+    assert one_shots(world.arrive()) == ["get_down", "get_up"]
+
+
+def test_a_rim_that_shows_only_as_a_patch_is_still_crawled_under():
+    seat = table()
+    posts = [Box(seat.x, y, TALL) for y in ((-0.55, -0.26), (0.26, 0.55))]
+    world = World(seat._replace(y=(-0.04, 0.04)), *posts, *CORRIDOR, goal=GOAL)
+    assert one_shots(world.arrive()) == ["get_down", "get_up"]
+
+
+def test_it_climbs_no_platform_with_a_wall_close_behind_it():
+    platform = made_for("climb_platform", 0.45)
+    wall = Box((platform.x[1] + 0.25, platform.x[1] + 0.3), WIDE, 0.35)
+    world = World(platform, wall, *CORRIDOR, goal=GOAL)
+    assert "no way" in world.halt() and world.started == ["walk"]
+
+
+def test_low_stairs_are_not_taken_for_a_single_step():
+    rise = mean(SKILLS["step_up"].entry.height)
+    stairs = [Box((NEAR + 0.14 * i, 2.5), WIDE, rise * (i + 1)) for i in range(3)]
+    assert one_shots(World(*stairs, *CORRIDOR, goal=GOAL).arrive()) == ["get_down", "get_up"]
+
+
+def test_it_does_not_stand_up_where_its_hands_and_feet_say_that_the_ground_slopes():
+    world = World(table(length=0.2), *CORRIDOR, goal=(2.2, 0.0, 0.0))
+    world.slope = NEAR, 1.7
+    world.until(lambda: "get_up" in world.started)
+    assert world.place.x > 1.7
+
+
+def test_an_edge_that_fades_as_it_comes_near_is_still_crossed_on_all_fours():
+    sill = Box((1.2, 1.3), WIDE, 0.035)
+    world = World(sill, *CORRIDOR, goal=(2.2, 0.0, 0.0))
+    world.settings.speed_scale = 0.2
+    world.until(lambda: world.place.x > 0.72).unseen.append(world.boxes.pop(0))
+    assert one_shots(world.arrive()) == ["get_down", "get_up"]
+
+
 @pytest.mark.parametrize("name", ["climb_wall", "climb_block", "climb_box"])
 def test_it_lines_up_and_goes_over_with_the_skill_that_fits(name):
     world = World(made_for(name), *CORRIDOR, goal=GOAL, start=(0.0, 0.1, 0.4)).arrive()
@@ -73,6 +121,18 @@ def test_it_lines_up_and_goes_over_with_the_skill_that_fits(name):
 def test_it_climbs_a_platform_and_comes_down_backwards():
     world = World(made_for("climb_platform", 0.7), *CORRIDOR, goal=GOAL).arrive()
     assert one_shots(world) == ["climb_platform", "rotate", "descend_platform"]
+
+
+def test_with_no_goal_it_walks_along_a_long_narrow_platform_and_comes_down():
+    world = World(made_for("climb_platform", 1.6)._replace(y=(-0.32, 0.32)))
+    world.until(lambda: world.place.x > NEAR + 1.9)
+    assert one_shots(world) == [
+        "climb_platform",
+        "get_up",
+        "get_down",
+        "rotate",
+        "descend_platform",
+    ]
 
 
 def test_a_skill_that_fits_the_ground_behind_a_high_wall_is_not_walked_into():

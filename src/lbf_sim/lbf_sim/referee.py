@@ -78,6 +78,11 @@ class Crossing:
             self.on_track &= within and above != (self.obstacle.type == "chair")
 
 
+def lying_height(skill: str) -> float:
+    """m of the torso over the ground, below which the robot has fallen."""
+    return LOW_LYING_HEIGHT if skill in LOW_SKILLS else LYING_HEIGHT
+
+
 def time_allowed(obstacles: Sequence[Obstacle]) -> float:
     """Seconds: a slow walk to the end, and a minute at each obstacle, with room to retry."""
     return float(round((obstacles[-1].x + obstacles[-1].length) / 0.1 + 60 * len(obstacles)))
@@ -183,8 +188,7 @@ class Referee:
         xy, z = truth.position[:2], truth.position[2:]
         height = z[0] - self.ground.below(xy + FOOTING[None], z).min()
         # A run may begin seated in an obstacle, such as a cart, which is not lying on the ground.
-        lying = LOW_LYING_HEIGHT if skill in LOW_SKILLS else LYING_HEIGHT
-        low = (height if self._has_stood else max(height, z[0])) < lying
+        low = (height if self._has_stood else max(height, z[0])) < lying_height(skill)
         signs = {
             "the head hit something": truth.head_force > HEAD_FORCE,
             "the torso came down to the ground": low,

@@ -7,7 +7,7 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_description.robot import TICK
-from lbf_sim.referee import HEAD_FORCE
+from lbf_sim.referee import HEAD_FORCE, lying_height
 from lbf_skills.sensed import turn
 from lbf_training.rollout import Network, Rollout
 from lbf_training.states import States
@@ -37,24 +37,28 @@ class Trials:
 def run_trials(rollout: Rollout, starts: States, network: Network | None) -> Trials:
     """A trial from each of `starts`. With no network, the motion is simply replayed.
 
-    A success ends at rest in the skill's end pose and place, and never knocks its head.
+    A success ends at rest in the skill's end pose and place, and never falls as the referee would
+    count it: with a knock to its head, or with its torso down on the ground.
     """
     skill, fleet, size = rollout.skill, rollout.fleet, rollout.size
     rollout.start(np.arange(size), starts)
     errors, forces, at_limit = [], fleet.forces * 0, fleet.torques * 0
+    lying, lowest = lying_height(rollout.controller.spec.skill), np.full(size, np.inf)
+    upright = rollout.footing.torso_height > lying  # it may begin seated in a cart
     for _ in trial_ticks(rollout):
         observation = rollout.observe()
         rollout.step(network(observation) if network else 0 * rollout.controller.action)
         error = rollout.speed_error
         errors.append([np.hypot(*error[:, :2].T), np.abs(error[:, 2])])
         forces = np.maximum(forces, fleet.forces)
+        lowest = np.minimum(lowest, rollout.footing.torso_height)
         at_limit += TICK * (np.abs(fleet.torques) > AT_LIMIT)
 
     speed_error, turn_error = np.mean(errors, axis=0)
     success = skill.known_poses.fit(skill.end, rollout.truth.gravity, rollout.truth.joints)
     success &= np.linalg.norm(fleet.qvel[:, :3], axis=1) < AT_REST
     if skill.kind != "recovery":
-        success &= forces[:, 1] <= HEAD_FORCE
+        success &= (forces[:, 1] <= HEAD_FORCE) & ~(upright & (lowest < lying))
     if skill.kind == "terrain" or isinstance(rollout.command_sampler, CrossingSampler):
         success &= _in_place(rollout)
     elif skill.gait:

@@ -6,6 +6,7 @@ import numpy as np
 
 from lbf_common.arrays import Array
 from lbf_sim.fleet import Fleet
+from lbf_sim.referee import FOOTING
 from lbf_sim.terrain import Ground
 
 PROFILE = np.linspace(-0.16, 0.16, 9)  # m ahead of the torso at which the ground is sampled
@@ -20,6 +21,12 @@ class Footing:
     @cached_property
     def under_soles(self) -> Array:
         return self.ahead_of_soles(0.0)
+
+    @cached_property
+    def torso_height(self) -> Array:
+        """Over the ground, as the referee measures it."""
+        xy, z = self._fleet.qpos[:, None, :2], self._fleet.qpos[:, 2]
+        return np.asarray(z - self._ground.below(xy + FOOTING, z).min(axis=1))
 
     @cached_property
     def profile(self) -> Array:

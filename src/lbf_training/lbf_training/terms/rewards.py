@@ -12,7 +12,7 @@ from pydantic import PositiveFloat
 from lbf_common.arrays import Array
 from lbf_description.robot import GROUPS, JOINTS, TICK
 from lbf_motion.repair import GENTLE_FORCE
-from lbf_sim.referee import FOOTING, LYING_HEIGHT
+from lbf_sim.referee import LYING_HEIGHT
 from lbf_skills.registry import Registry
 from lbf_training.ranges import Widths
 
@@ -145,8 +145,7 @@ def stray_contact(env: "Environment", *, newtons: PositiveFloat = 10.0) -> Array
 @reward_term
 def lying(env: "Environment", *, margin: PositiveFloat = 0.02) -> Array:
     """Down to -2, as the torso comes so low over the ground that it could be taken for a fall."""
-    xy, z = env.fleet.qpos[:, None, :2], env.fleet.qpos[:, 2]
-    height = z - env.rollout.ground.below(xy + FOOTING, z).min(axis=1)
+    height = env.rollout.footing.torso_height
     return np.asarray(np.clip((height - LYING_HEIGHT) / margin - 1, -2, 0))
 
 
