@@ -62,11 +62,13 @@ class Options:
 
     def __init__(self, profile: Profile, can: Repertoire, slack: float = 0.0) -> None:
         self.profile, self._can, self._slack = profile, can, slack
+        self._ease = 2 * slack  # m along the line; an edge is marked that much wider than it is
         self._level = (~profile.uneven | (profile.step < SLIGHT)) & (profile.brink > SUPPORT)
         self.fits, self.forwards, self.backwards = {}, {}, {}
         for name, gait in can.gaits.items():
             rows, back, front = self._takes(gait), gait.sweep.back, gait.sweep.front
-            self.fits[name] = _throughout(rows, back - MARGIN, front + MARGIN)
+            margin = MARGIN - self._ease
+            self.fits[name] = _throughout(rows, back - margin, front + margin)
             self.forwards[name] = _throughout(rows, front / 2, front + MARGIN)
             reverses = gait.gait.speeds.forward[0] < 0
             self.backwards[name] = _throughout(rows & reverses, back - MARGIN, back / 2)
@@ -98,7 +100,9 @@ class Options:
     def changes(self, move: Move) -> list[bool]:
         """The rows at which a change of pose may begin."""
         profile, sweep = self.profile, move.sweep
-        rows = _throughout(self._level & self._roomy(move), sweep.back, sweep.front + MARGIN)
+        first, last = sweep.back, sweep.front + MARGIN
+        level = _throughout(self._level, first + self._ease, last - self._ease)
+        rows = np.logical_and(level, _throughout(self._roomy(move), first, last))
         behind, ahead = (
             np.interp(profile.along + x, profile.along, profile.height)
             for x in (sweep.back, sweep.front)

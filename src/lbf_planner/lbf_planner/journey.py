@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lbf_planner.choice import SECOND_LOOK
-from lbf_planner.crossing import Options, Step, Task, plan_crossing
+from lbf_planner.crossing import MARGIN, Options, Step, Task, plan_crossing
 from lbf_planner.inputs import Decision, Pose2D, RobotState, Settings
 from lbf_planner.links import BEFORE, BEYOND
 from lbf_planner.navigator import Navigator
@@ -13,8 +13,10 @@ from lbf_planner.profile import Profile
 from lbf_planner.repertoire import UPRIGHT, Locomotion, Repertoire
 from lbf_planner.steering import TURN_RATE, Headway
 from lbf_planner.surroundings import Surroundings
+from lbf_planner.survey import HEIGHT_ERROR
 from lbf_planner.travel import MAX_GAZE, Travel
 from lbf_planner.traverse import Traverse
+from lbf_skills.sensed import turn
 
 AT_GOAL, FACING_GOAL = 0.07, 0.12  # m from the route's end, and rad from the goal's heading
 JOINING = 0.25, 0.1  # m before a link's entry and beside its line, from where it follows that
@@ -25,6 +27,7 @@ SNAGGED_AT = 0.1  # m ahead of the torso: an edge that a foot has caught on
 FELT_AT = 0.25  # m ahead of the torso: the middle of something unseen that has stopped it
 LOOK_ABOUT = 4.0  # s with no route, in which it looks to each side before it says so
 FACING_THE_WAY, TURNING_BACK = 0.5, 5.0  # rad from the goal; and s that it may take to turn so
+TURNING = turn(np.tile([1.0, 0.0], (32, 1)), np.arange(32) * math.tau / 32)  # a unit circle
 WAYS_OFF = np.radians([0, 15, -15, 30, -30, 60, -60, 90, -90, 180])  # tried from all fours
 
 
@@ -44,6 +47,7 @@ class Journey:
         self._call = "", 0.0  # the classifier's for the next barrier, and its confidence
         self._steps: tuple[Step, ...] = ()  # the last that was taken, and those to come
         self._linked: Pose2D | None = None  # the line of the link that it is on
+        self._turned_aside = False  # since it last stood
         self._waiting_since = self._routeless_since = math.inf
         self._turned_for = 0.0  # s, since then
 
@@ -78,6 +82,9 @@ class Journey:
             self._end_traverse(self.traverse, place)
         if gait is not self._can.walk and not self.traverse:
             self.traverse, self._linked = self._way_off(state, gait), None
+        elif gait is not self._can.walk and self.traverse and self.traverse.choice.trouble:
+            self._turn_aside(state, gait)
+        self._turned_aside &= gait is not self._can.walk
         if not self.traverse:
             decision = self._walk(state, place, speed, news)
             if not self.traverse:
@@ -110,6 +117,18 @@ class Journey:
             self.navigator.lane = on_line._replace(heading=self.navigator.lane.heading)
         self.traverse, self._steps, self._call = None, (), ("", 0.0)
         self.navigator.forget_route()
+
+    def _turn_aside(self, state: RobotState, gait: Locomotion) -> None:
+        """It can neither go on nor back out. Once, and where there is room, it tries another way."""
+        survey = self._surroundings.nearby(state.place, state.time)
+        around = survey.index(state.place.xy + TURNING * (gait.sweep.front + MARGIN))
+        level = np.abs(survey.floor[around] - survey.ground) < gait.ground.edge + HEIGHT_ERROR
+        roomy = survey.headroom[around] > gait.sweep.height
+        if not self._turned_aside and (level & roomy).all():
+            if self._linked:
+                self.navigator.links.refuse(self._linked)
+            self.traverse, self._linked, self._steps = self._way_off(state, gait), None, ()
+            self._turned_aside = True
 
     def _way_off(self, state: RobotState, gait: Locomotion) -> Traverse:
         """On all fours with no line to follow: the least turn that leads to room for standing."""

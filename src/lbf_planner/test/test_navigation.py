@@ -224,6 +224,16 @@ def test_it_backs_out_of_a_dead_end_under_a_table():
     assert "no way to the goal" in world.halt()
 
 
+def test_shut_in_ahead_and_behind_on_all_fours_it_turns_and_crawls_out_sideways():
+    seat = table(length=1.1)._replace(y=(-0.3, 0.3))
+    world = World(seat)
+    world.until(lambda: world.place.x > NEAR + 0.5)
+    world.boxes += [Box((x, x + 0.05), (-0.45, 0.45), TALL) for x in (NEAR + 0.2, NEAR + 0.95)]
+    world.autonomy.surroundings.map.doubt()
+    world.until(lambda: world.robot.pose == "standing")
+    assert abs(world.place.y) > seat.y[1]
+
+
 def test_a_crossing_is_finished_before_a_cancel_takes_effect():
     world = World(table(), *CORRIDOR, goal=(2.2, 0.0, 0.0))
     world.until(lambda: world.place.x > NEAR).autonomy.aim(None)

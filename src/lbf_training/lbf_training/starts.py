@@ -13,8 +13,8 @@ from lbf_skills.catalogue import Catalogue
 from lbf_skills.control import STILL_RATE, TOPPLED, PolicySpec
 from lbf_skills.policy_file import Policy
 from lbf_skills.sensed import angle_between, turn
-from lbf_training.config import RolloutConfig
-from lbf_training.defaults import trial_config
+from lbf_training.config import Randomisation, RolloutConfig
+from lbf_training.defaults import plain_config, trial_config
 from lbf_training.evaluation import STOP_TICKS, run_trials
 from lbf_training.rollout import Rollout, random_fleet
 from lbf_training.states import States
@@ -49,9 +49,15 @@ class Handovers(NamedTuple):
 
 
 def handovers(
-    catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator
+    catalogue: Catalogue,
+    name: str,
+    spec: PolicySpec,
+    count: int,
+    rng: np.random.Generator,
+    under: Randomisation | None = None,
 ) -> Handovers:
-    return Handovers(_on_the_floor(catalogue, name, spec, count, rng))
+    """`under` is what those skills meet; by default, the usual."""
+    return Handovers(_on_the_floor(catalogue, name, spec, count, rng, under or Randomisation()))
 
 
 def set_up(
@@ -109,7 +115,12 @@ def _leading_to(catalogue: Catalogue, name: str) -> list[str]:
 
 
 def _on_the_floor(
-    catalogue: Catalogue, name: str, spec: PolicySpec, count: int, rng: np.random.Generator
+    catalogue: Catalogue,
+    name: str,
+    spec: PolicySpec,
+    count: int,
+    rng: np.random.Generator,
+    under: Randomisation,
 ) -> States | None:
     """`count` states that trained skills leave in this one's start pose, by ending or falling."""
     start = catalogue[name].start
@@ -122,7 +133,7 @@ def _on_the_floor(
     for other, knock in before:
         runs = -(-min(count, MOST_RUNS) // len(before))
         runs = max(FALLS_PER_START * runs, FEWEST_FALLS) if knock else runs
-        rollout, passed = _run(catalogue, other, runs, knock, rng)
+        rollout, passed = _run(catalogue, other, runs, knock, rng, under)
         there = catalogue.poses.fit(start, rollout.truth.gravity, rollout.truth.joints)
         passed &= np.linalg.norm(rollout.truth.body_rate, axis=1) < STILL_RATE
         ends.append(rollout.states(like=first).pick(there & passed))
@@ -133,11 +144,12 @@ def _on_the_floor(
 
 
 def _run(
-    catalogue: Catalogue, name: str, count: int, knock: bool, rng: np.random.Generator
+    catalogue: Catalogue, name: str, count: int, knock: bool, rng: np.random.Generator, under: Randomisation
 ) -> tuple[Rollout, Array]:
     """Play a skill until it ends, or knock it over. Returns also where that went as meant."""
     skill, policy = catalogue[name], Policy(catalogue.policy_path(name), load_robot())
-    rollout, starts = from_rest(catalogue, policy.spec, count, rng)
+    config = plain_config(skill).model_copy(update={"randomisation": under})
+    rollout, starts = from_rest(catalogue, policy.spec, count, rng, config)
     if skill.kind != "gait":
         return rollout, run_trials(rollout, starts, policy).success
     rollout.start(np.arange(count), starts)

@@ -44,7 +44,7 @@ class Task:
     ) -> Environment:
         """`fine` is the whole servo law. `left` saves running the skills before this one again."""
         catalogue, name, spec = self.catalogue, self.name, self.spec
-        left = left or handovers(catalogue, name, spec, size, rng)
+        left = left or handovers(catalogue, name, spec, size, rng, self.config.randomisation)
         rollout, starts = set_up(
             catalogue,
             name,

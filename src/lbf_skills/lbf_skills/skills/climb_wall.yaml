@@ -12,8 +12,9 @@ terrain: {type: wall, height: 0.14}
 training:
   steps: 8_000_000
   polish: 1_000_000
-  rewards: {impact: 4.0, survival: 3.0}
+  rewards: {impact: 4.0, survival: 4.0, motor_position: 2.0, stance: 6.0}
   set:
+    rewards.stance.std: [1.0, 0.4]  # or it ends twisted, and `walk` falls as it sets off
     observations.actor: {obstacle: true, mean_gravity: true, body_rate_trend: true}
     observations.privileged: {conditions: true, sole_places: true}
     ppo.optimizer: soap

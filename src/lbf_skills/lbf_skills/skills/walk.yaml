@@ -17,7 +17,8 @@ training:
     rewards: {motor_position.std: [1.0, 0.4], speed.std: [0.2, 0.09, 0.035, 0.02]}
     # Higher than it claims, since the cameras miss some edges of that size.
     terrain: {term: rugs, count: 3, height: [0.003, 0.015], steepness: [0.3, 1.1]}
-    commands: {pace: [0.1, 1.15], manoeuvres: 0.45, pause: 0.15, hold_ticks: [40, 140]}
+    commands: {pace: [0.1, 1.15], manoeuvres: 0.45, pause: 0.25, hold_ticks: [25, 110]}
+    resets.ticks: 200  # most falls come as it sets off from where another skill has left it
     terminations.tilt.radians: 0.55
     # Most falls are on the softest mat, with a long delay or much backlash.
     randomisation:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 reward_term = Registry("reward term")
 
 GROUP_WEIGHTS = {"leg": 0.45, "arm": 0.45, "waist": 0.1}  # no action moves the neck
+ENDING_TICKS = 60  # of a one-shot skill, in which it comes to rest
 BELOW_NECK = slice(GROUPS["neck"].stop, None)
 
 
@@ -159,8 +160,9 @@ def fidget(env: "Environment") -> Array:
 @reward_term
 def stance(env: "Environment", *, std: Widths = (0.4, 0.15)) -> Array:
     """For coming to rest with the legs astray, since other skills begin from there."""
-    near = gaussian(env.errors.joints[:, GROUPS["leg"]], std)
-    return np.asarray((near - 1) * (1 - env.controller.stepping))
+    controller, near = env.controller, gaussian(env.errors.joints[:, GROUPS["leg"]], std)
+    ending = controller.frame > controller.length - ENDING_TICKS
+    return np.asarray((near - 1) * (1 - controller.stepping if controller.spec.speeds else ending))
 
 
 @reward_term
