@@ -14,6 +14,8 @@ from lbf_depth.planes import ON_PLANE, find_ground, find_line, leverage, pixel_r
 PLAIN = 1.1  # grey levels a pixel: the steepest slope on a plain face; noise gives 0.3
 MIN_AREA = 80  # px that stereo left unknown
 MAX_FACES = 8  # the largest, apart from tiles; each costs 0.3 ms
+MAX_WALLS = 3  # in one face
+SPECKLE = 5  # px; a shorter gap in a face is noise
 RIM = 2  # px from a plain face's last pixel to its edge
 BELOW = 6  # px under that pixel, where what the face stands on is measured
 JOINT = 9  # px; a line between plain faces is thinner
@@ -90,25 +92,35 @@ class _Scene:
         rows, columns = rows[in_view], columns[in_view] + window[1].start
         foot, under = (rows + RIM, columns), (rows + BELOW, columns)
         pixel = self._rays[0, 1, 0] - self._rays[0, 0, 0]
-        hinge = find_line(self._rays[foot][self._on_floor[under]], 1.5 * pixel)
+        feet = self._rays[foot][self._on_floor[under]]
 
-        plane = None
-        if self._floor[window][inside].min() > 0:
-            stacked = self._upright[under] & np.isfinite(self._disparity[foot])
-            if stacked.sum() > face.shape[1] / 3:  # the top of a box, at the height of its front
-                ratios = self._disparity[foot][stacked] / self._floor[foot][stacked]
-                plane = self._match(face, inside, window, self._ground * np.median(ratios))
-            else:
-                plane = self._match(face, inside, window, line=hinge[0] if hinge else None)
-        elif hinge:  # it reaches above the horizon, so it cannot be lying down
-            line, base = hinge
-            plane = upright_on(self._ground, line)
-            inside &= (rays[..., 0] >= base[0, 0]) & (rays[..., 0] <= base[-1, 0])
+        if self._floor[window][inside].min() <= 0:  # above the horizon, it cannot be lying down
+            # Walls of one shade join up into one face, with whatever low thing stands before them.
+            inside = cv2.dilate(_lowest_runs(face), _square(2 * RIM + 1)) > 0
+            for _ in range(MAX_WALLS):
+                if not (hinge := find_line(feet, 1.5 * pixel)):
+                    break
+                line, (first, last) = hinge[0], hinge[1][[0, -1], 0]
+                over = inside & (rays[..., 0] >= first) & (rays[..., 0] <= last)
+                self._paint(upright_on(self._ground, line), face, over, window)
+                feet = feet[(feet[:, 0] < first) | (feet[:, 0] > last)]
+                inside &= ~over
+            return
+        stacked = self._upright[under] & np.isfinite(self._disparity[foot])
+        if stacked.sum() > face.shape[1] / 3:  # the top of a box, at the height of its front
+            ratios = self._disparity[foot][stacked] / self._floor[foot][stacked]
+            plane = self._match(face, inside, window, self._ground * np.median(ratios))
+        else:
+            hinge = find_line(feet, 1.5 * pixel)
+            plane = self._match(face, inside, window, line=hinge[0] if hinge else None)
         if plane is not None:
-            values, known = cv2.transform(rays, plane[None]), self._disparity[window]
-            np.copyto(known, values, where=inside & (values > 0) & (np.isnan(known) | (face > 0)))
-            if abs(plane @ self._ground) < 0.01 * (self._ground @ self._ground):
-                self._upright[window] |= inside
+            self._paint(plane, face, inside, window)
+
+    def _paint(self, plane: Array, face: Array, inside: Array, window: tuple[slice, slice]) -> None:
+        values, known = cv2.transform(self._rays[window], plane[None]), self._disparity[window]
+        np.copyto(known, values, where=inside & (values > 0) & (np.isnan(known) | (face > 0)))
+        if abs(plane @ self._ground) < 0.01 * (self._ground @ self._ground):
+            self._upright[window] |= inside
 
     def _match(
         self,
@@ -157,6 +169,13 @@ class _Scene:
         telling &= _sloping(face)[y - window[0].start, x - window[1].start]
         held = leverage(self._rays[y[telling], x[telling]], samples) < MAX_LEVERAGE
         return planes[best] if distinct and held else None
+
+
+def _lowest_runs(face: Array) -> Array:
+    """In each column, the face from its foot up to where something else first shows."""
+    upwards = cv2.morphologyEx(face, cv2.MORPH_CLOSE, np.ones((SPECKLE, 1), np.uint8))[::-1]
+    broken = np.maximum.accumulate(np.maximum.accumulate(upwards) > upwards)
+    return np.asarray(face & ~broken[::-1])
 
 
 def _sloping(face: Array) -> Array:

@@ -167,7 +167,7 @@ class Choice:
         self._rim = min(self._rim, profile.along[roofed].min(initial=math.inf))
         along, left = self.line.local(survey.legs).T
         holding = (along > self._rim) & (along < self._rim + TABLE[0]) & (np.abs(left) < TABLE[1])
-        self._seat_end = along[holding].max(initial=-math.inf)
+        self._seat_end = along[holding].max(initial=self._seat_end)
 
     def _may_go_on(self, profile: Profile, gait: Locomotion, here: float) -> bool:
         """The far side of stairs or of a hump shows only from near the top."""

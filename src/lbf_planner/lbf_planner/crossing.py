@@ -101,7 +101,8 @@ class Options:
         """The rows at which a change of pose may begin."""
         profile, sweep = self.profile, move.sweep
         first, last = sweep.back, sweep.front + MARGIN
-        level = _throughout(self._level, first + self._ease, last - self._ease)
+        heels = MARGIN * (move.end == UPRIGHT)  # it rocks back as it rises
+        level = _throughout(self._level, first - heels + self._ease, last - self._ease)
         rows = np.logical_and(level, _throughout(self._roomy(move), first, last))
         behind, ahead = (
             np.interp(profile.along + x, profile.along, profile.height)

@@ -119,7 +119,7 @@ class Journey:
         self.navigator.forget_route()
 
     def _turn_aside(self, state: RobotState, gait: Locomotion) -> None:
-        """It can neither go on nor back out. Once, and where there is room, it tries another way."""
+        """It can neither go on nor back out. If it has room to turn, it tries one other way."""
         survey = self._surroundings.nearby(state.place, state.time)
         around = survey.index(state.place.xy + TURNING * (gait.sweep.front + MARGIN))
         level = np.abs(survey.floor[around] - survey.ground) < gait.ground.edge + HEIGHT_ERROR

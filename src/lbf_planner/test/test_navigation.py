@@ -78,9 +78,9 @@ def test_under_a_seat_that_shows_only_its_near_rim_it_stays_down_until_past_the_
 
 
 def test_a_rim_that_shows_only_as_a_patch_is_still_crawled_under():
-    seat = table()
+    seat = table(length=0.06)
     posts = [Box(seat.x, y, TALL) for y in ((-0.55, -0.26), (0.26, 0.55))]
-    world = World(seat._replace(y=(-0.04, 0.04)), *posts, *CORRIDOR, goal=GOAL)
+    world = World(seat._replace(y=(-0.04, 0.04)), *posts, *CORRIDOR, goal=GOAL, start=(0.3, 0, 0))
     assert one_shots(world.arrive()) == ["get_down", "get_up"]
 
 

@@ -144,7 +144,12 @@ def _on_the_floor(
 
 
 def _run(
-    catalogue: Catalogue, name: str, count: int, knock: bool, rng: np.random.Generator, under: Randomisation
+    catalogue: Catalogue,
+    name: str,
+    count: int,
+    knock: bool,
+    rng: np.random.Generator,
+    under: Randomisation,
 ) -> tuple[Rollout, Array]:
     """Play a skill until it ends, or knock it over. Returns also where that went as meant."""
     skill, policy = catalogue[name], Policy(catalogue.policy_path(name), load_robot())
