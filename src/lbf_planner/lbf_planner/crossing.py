@@ -20,6 +20,7 @@ SQUEEZE = 0.06  # m by which a gap looks narrower than it is, on each side
 SUPPORT = 0.12  # m to each side, that hands and feet need
 EDGE_BLUR = 0.07  # m on each side of an edge, which count as uneven
 SIZE_ERROR = 0.005, 0.02  # m, in an obstacle's height and length
+HEIGHT_EASE = 0.006  # m at most that slack adds to that, or it would go down a drop of 0.2 m
 FAR = 10.0  # m; the length of what has no end in sight
 SLIGHT = 0.013  # m; an edge this low upsets no change of pose
 SLOPING = 0.018  # m over its length, at which getting up falls over
@@ -138,8 +139,9 @@ class Options:
         """How far the edge is outside the skill's range, as a share of what may be mismeasured."""
         (low, high), (short, long) = entry.height or (0.0, FAR), entry.length or (0.0, longest)
         height, length = abs(edge.rise), min(edge.length, FAR)
+        eased = min(self._slack / 2, HEIGHT_EASE)
         return max(
-            max(low - height, height - high) / (min(SIZE_ERROR[0], high / 10) + self._slack / 2),
+            max(low - height, height - high) / (min(SIZE_ERROR[0], high / 10) + eased),
             max(short - length, length - long) / (SIZE_ERROR[1] + self._slack / 2),
         )
 

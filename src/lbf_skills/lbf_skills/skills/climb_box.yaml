@@ -4,7 +4,7 @@ version: 1
 kind: terrain
 start: standing
 end: crawling
-reliability: 0.92
+reliability: 0.75
 entry: {edge: near, distance: [0.05, 0.1], offset: 0.06, angle_deg: 5, height: [0.06, 0.18],
         length: [0.17, 0.37], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.12, length: 0.27}
