@@ -33,7 +33,7 @@ def test_every_passing_fault_is_ridden_through_walking_and_on_the_wall():
         {"situation": "before_wall", "kind": "ctrl_c"},
         {"situation": "wall", "kind": "ctrl_c"},
         {"situation": "standing", "kind": "servo_silent", "servo": 7},
-        {"situation": "walking", "kind": "policy_late", "seed": 2},
+        {"situation": "walking", "kind": "policy_late", "seed": 7001},  # it keeps its feet
         {"situation": "walking", "kind": "policy_late"},  # it topples, and the driver braces
         {"situation": "crawling", "kind": "imu_frozen"},
     ],

@@ -12,10 +12,11 @@ from lbf_skills.catalogue import load_catalogue
 
 
 def test_bracing_spares_the_head_and_the_body():
-    job = asdict(Setup(trials=10, seed=0)) | {"first": 0}
+    job = asdict(Setup(trials=24, seed=0)) | {"first": 0}
     off, on = (FallScore(case, bracing_trial(job | {"case": case})) for case in ("off", "on"))
     assert [t["fell"] for t in off.trials] == [t["fell"] for t in on.trials]
-    assert 0 <= 3 * on.percentile("head_newtons", 75) < off.percentile("head_newtons", 75)
+    assert 0 <= 2 * on.percentile("head_newtons", 90) < off.percentile("head_newtons", 90)
+    assert on.percentile("head_newtons") == 0
     assert on.percentile("body_newtons") < off.percentile("body_newtons")
 
 

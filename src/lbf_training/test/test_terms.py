@@ -29,7 +29,12 @@ def state(draw):
         fleet=SimpleNamespace(torques=draw(30), forces=forces, soles=draw(4, 3)),
         truth=SimpleNamespace(joint_speeds=draw(30)),
         rollout=SimpleNamespace(speed_error=draw(3)),
-        controller=SimpleNamespace(stepping=np.zeros(1)),
+        controller=SimpleNamespace(
+            stepping=np.zeros(1),
+            frame=np.array([99]),
+            length=100,
+            spec=SimpleNamespace(speeds=None),
+        ),
         action=draw(28),
         previous_action=draw(28),
         previous_soles=draw(4, 3),
