@@ -172,13 +172,13 @@ def _pace(
         no_worse = np.isinf(pace[near]) & (clearance[near] >= max(clearance[x, y] - CELL, 0))
         pace[near] = np.where(no_worse, ESCAPE * (2 - clearance[near] / least), pace[near])
     if wish.lane:
-        places = np.moveaxis(wish.lane.local(points), -1, 0)
-        bars = _across_lane(survey, _pooled(walls), places, least, wish.lane, place, links)
-        left, aside = np.abs(places[1]), abs(wish.lane.offset_of(place)[1])
+        on_lane = np.moveaxis(wish.lane.local(points), -1, 0)
+        bars = _across_lane(survey, _pooled(walls), on_lane, least, wish.lane, place, links)
+        left, aside = np.abs(on_lane[1]), abs(wish.lane.offset_of(place)[1])
         pace *= 1 + left * (REJOINING if aside > 2 * IN_LANE else 1)
         pace[left > max(LANE, aside + IN_LANE)] = np.inf  # a fall may throw it farther
         for room, cost in ((clearance, np.inf), (_pooled(survey.clearance), 3 * DOUBTFUL)):
-            pace[_whole_rows(places[0], bars & (room < CELL))] += cost
+            pace[_whole_rows(on_lane[0], bars & (room < CELL))] += cost
     pace[[0, -1]] = pace[:, [0, -1]] = np.inf  # so that no step wraps round
     return np.asarray(pace, float)
 
