@@ -11,9 +11,10 @@ import numpy as np
 from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
 from lbf_planner.inputs import Pose2D, Settings
+from lbf_planner.lane import IN_LANE
 from lbf_planner.links import REACH, Links
 from lbf_planner.repertoire import Repertoire
-from lbf_planner.route import IN_LANE, Route, Wish, least_clearance, plan_route, turning_room
+from lbf_planner.route import Route, Wish, least_clearance, plan_route, turning_room
 from lbf_planner.surroundings import Surroundings
 from lbf_planner.survey import FOOTFALL, JUDGED, Survey
 

@@ -13,8 +13,8 @@ from lbf_common.arrays import Array
 from lbf_mapper.height_map import CELL
 from lbf_planner.filters import disc, distance_to, within, without_specks
 from lbf_planner.inputs import Pose2D
+from lbf_planner.lane import Lane
 from lbf_planner.links import Link, same_line
-from lbf_planner.profile import PLAIN_STEP
 from lbf_planner.repertoire import Locomotion
 from lbf_planner.survey import FOOTFALL, JUDGED, Survey
 
@@ -31,11 +31,8 @@ SQUEEZING = 15.0  # through a gap that looks a cell too narrow on each side
 SHORT_OF_GOAL = 5.0
 LIKELY = 1.3  # times the cost of the last route, up to which the search goes at first
 EAGEREST = 0.4  # share of a crossing's cost that no impatience takes off
-REJOINING = 10.0  # for each metre off its lane, so that it is back on that before it goes on
 SHUNNED_CELLS = 17  # across
 TIGHT_SPOT = 0.3  # m round the robot and a link's ends, where it may be closer to things
-ASTRAY = 0.35  # m from a heading, within which what can be crossed is not walked past
-LANE, IN_LANE = 0.55, 0.16  # m on each side of a heading: that it may use, and must cross
 
 
 class Route(NamedTuple):
@@ -172,47 +169,13 @@ def _pace(
         no_worse = np.isinf(pace[near]) & (clearance[near] >= max(clearance[x, y] - CELL, 0))
         pace[near] = np.where(no_worse, ESCAPE * (2 - clearance[near] / least), pace[near])
     if wish.lane:
-        on_lane = np.moveaxis(wish.lane.local(points), -1, 0)
-        bars = _across_lane(survey, _pooled(walls), on_lane, least, wish.lane, place, links)
-        left, aside = np.abs(on_lane[1]), abs(wish.lane.offset_of(place)[1])
-        pace *= 1 + left * (REJOINING if aside > 2 * IN_LANE else 1)
-        pace[left > max(LANE, aside + IN_LANE)] = np.inf  # a fall may throw it farther
+        lane = Lane(wish.lane, points, place)
+        bars = lane.cells_ahead(survey, _pooled(walls), least, links)
+        pace *= lane.pace()
         for room, cost in ((clearance, np.inf), (_pooled(survey.clearance), 3 * DOUBTFUL)):
-            pace[_whole_rows(on_lane[0], bars & (room < CELL))] += cost
+            pace[lane.abreast_of(bars & (room < CELL), STRIDE * CELL)] += cost
     pace[[0, -1]] = pace[:, [0, -1]] = np.inf  # so that no step wraps round
     return np.asarray(pace, float)
-
-
-def _across_lane(
-    survey: Survey,
-    walls: Array,
-    places: Array,
-    least: float,
-    lane: Pose2D,
-    place: Pose2D,
-    links: Sequence[Link],
-) -> Array:
-    """The cells in which a barrier counts as lying on the lane. `places` is along it, and left."""
-    along, left = places
-    # A course's obstacles are not quite in line. Of a wall beside the way, only its face shows.
-    cells = np.abs(left) < np.where(walls > FOOTFALL, ASTRAY, IN_LANE)
-    cells &= along > lane.offset_of(place)[0] + least / 2
-    for link in links:  # on top of something, its sides are no barrier
-        rise = survey.floor[survey.index(link.exit.xy)] - survey.ground
-        if rise > PLAIN_STEP:
-            beyond = along - lane.offset_of(link.exit)[0]
-            cells &= (beyond < -least / 2) | (beyond > TIGHT_SPOT)
-        elif rise < -PLAIN_STEP:
-            cells &= along > lane.offset_of(link.entry)[0] + least / 2
-    return np.asarray(cells)
-
-
-def _whole_rows(along: Array, cells: Array) -> Array:
-    """All that is about as far along the lane as one of these cells."""
-    rows = ((along - along.min()) / (STRIDE * CELL)).astype(int)
-    return np.asarray(np.convolve(np.bincount(rows.ravel(), cells.ravel()), [1] * 3, "same") > 0)[
-        rows
-    ]
 
 
 def _pooled(layer: Array) -> Array:
