@@ -78,7 +78,8 @@ def test_limp_until_enabled_then_it_stands_walks_and_is_lowered(owner, stop):
         lambda: owner.state.torso.position.x > began + 0.4, lambda: owner.cmd_vel.publish(forward)
     )
     launch.send_signal(stop)  # while it is still walking
-    owner.until(lambda: "lowering" in owner.modes)
+    owner.until(lambda: owner.modes[-1] not in ("on", "stopping"))
+    assert "lowering" in owner.modes, "it fell, as it may if the machine is busy with other work"
     assert owner.truth()[1] > start + 0.3  # before it sits back
     owner.until(lambda: owner.modes[-1] == "softening")
     assert owner.truth()[2] < 0.13

@@ -23,6 +23,9 @@ TICKS_PER_FRAME = 2
 SCENE = (960, 3 * PANEL[1])  # px, with the three panels in a column beside it
 BANNER = 76  # px
 WHITE, GREY, AMBER = (240, 240, 240), (125, 132, 146), (250, 190, 60)
+SEE_THROUGH = 0.15  # opacity of what would hide the robot
+SIGHT_LINES = np.array([[-0.15, 0, 0], [0, 0, 0], [0.15, 0, 0]])  # m from the camera's focus
+CLEAR_SHARE = 0.85  # of the way there; what is nearer the robot is what it crosses
 CONTAINERS = {".mp4": "mp4", ".mkv": "matroska", ".mov": "mov"}
 
 
@@ -95,13 +98,30 @@ class Video:
         self._camera.lookat += (snapshot.focus - self._camera.lookat) * (
             1.0 if snapshot.tick == 1 else 0.1  # smooths out the sway of each step
         )
+        hiding = in_the_way(self._model, self._data, self._camera.lookat)
+        self._model.geom_rgba[hiding, 3] = SEE_THROUGH
         self._renderer.update_scene(self._data, self._camera)
+        self._model.geom_rgba[hiding, 3] = 1.0
         image = self._renderer.render()
         image[:BANNER] //= 4
         _write(image, snapshot.skill or "no skill", (16, 34), 1.0, AMBER)
         _write(image, snapshot.caption, (16, 62), 0.55)
         _write(image, snapshot.progress, (SCENE[0] - 370, 30), 0.6)
         return image
+
+
+def in_the_way(model: mujoco.MjModel, data: mujoco.MjData, focus: Array) -> list[int]:
+    """The terrain's geoms between the video's camera and its focus, such as a room's wall."""
+    eye, hit, found = focus + EYE_OFFSET, np.zeros(1, np.int32), []
+    for aside in SIGHT_LINES:
+        sight = focus + aside - eye
+        while 0 <= mujoco.mj_ray(model, data, eye, sight, None, True, -1, hit) < CLEAR_SHARE:
+            if model.geom_bodyid[hit[0]]:  # the robot itself
+                break
+            found.append(int(hit[0]))
+            model.geom_rgba[hit[0], 3] = 0.0  # so that the next ray passes through it
+    model.geom_rgba[found, 3] = 1.0
+    return found
 
 
 def _scores(snapshot: Snapshot) -> Array:
