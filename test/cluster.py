@@ -23,6 +23,7 @@ ADDRESS = f"{HEAD}:6379"
 START = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--num-cpus=1"]
 START += ["--object-store-memory=100000000"]
 SCORE = [*LBF, "eval", "skills", "get_down", "--trials", "100"]
+TRAIN = [*LBF, "train", "walk", "--steps=1", "--set=ppo.num_envs=4", "--set=validation.trials=2"]
 SET_FLAGS, UP = 0x8914, 1
 
 
@@ -66,7 +67,7 @@ if __name__ == "__main__":
             assert before
             kill_a_busy_worker()
             assert scoring.wait() == 0
-        subprocess.run([*LBF, "train", "walk", "--steps", "1", "--ray", ADDRESS], check=True)
+        subprocess.run([*TRAIN, "--ray", ADDRESS], check=True)
 
         import ray
 

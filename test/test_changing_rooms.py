@@ -12,7 +12,7 @@ from lbf_sim.settings import Settings
 from lbf_sim.world import World
 from lbf_skills.catalogue import SHIPPED
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unchecked")]
 
 
 def box(x, y, length, width, height=0.6):

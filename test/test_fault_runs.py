@@ -12,7 +12,7 @@ from lbf_eval.fault_trials import lasting_trial
 from lbf_eval.simulation import open_simulation, simulate
 from lbf_interfaces.action import ExecuteSkill
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unchecked")]
 CHEAP = {"quiet": True, "depth_rate": 4.0}
 
 

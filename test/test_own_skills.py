@@ -90,6 +90,7 @@ def test_a_mesh_obstacle_ahead_is_trained_on_and_labelled(tmp_path, monkeypatch)
     skill["entry"]["height"], skill["keyframes"] = [0.09, 0.11], [{"time": 0}, {"time": 0.3}]
     (tmp_path / "face_log.yaml").write_text(yaml.safe_dump(skill | {"end": "standing"}))
     arguments = ["--skills", tmp_path, "--out", tmp_path / "runs", "--steps", 1, "--adopt"]
+    arguments += ["--set=ppo.num_envs=4", "--set=validation.trials=2"]
     assert lbf("train", "face_log", *arguments).returncode == 0
     assert load_catalogue(tmp_path).policy_path("face_log").exists()
     monkeypatch.setattr(frames, "FRAMES", 0)

@@ -2,6 +2,8 @@
 
 import shutil
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import module_from_spec, spec_from_file_location
 from time import sleep
@@ -20,11 +22,14 @@ class Clone:
             shutil.copytree(ROOT / folder, root / folder)
         shutil.copy(ROOT / "colcon.meta", root)
 
-    def prepare(self, *needs, environ=None):
-        """The steps that it took."""
+    def workspace(self, environ):
         spec = spec_from_file_location("workspace", self.root / "tools/workspace.py")
         spec.loader.exec_module(module := module_from_spec(spec))
-        workspace, before = module.Workspace(environ or {}), len(self.steps)
+        return module.Workspace(environ)
+
+    def prepare(self, *needs, environ=None):
+        """The steps that it took."""
+        workspace, before = self.workspace(environ or {}), len(self.steps)
         workspace._run = lambda title, *more: self.pretend(workspace, title.split()[0], more[0])
         workspace.prepare(["sim", *needs])
         return sorted(self.steps[before:])
@@ -138,6 +143,15 @@ def test_commands_started_together_set_up_once(clone):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda _: clone.prepare(), range(3)))
     assert sorted(clone.steps) == EVERYTHING
+
+
+def test_where_bytecode_is_unwanted_it_is_kept_out_of_the_users_folders(clone, tmp_path):
+    (mine := tmp_path / "mine").mkdir()
+    (mine / "script.py").touch()
+    environ = clone.workspace({"PYTHONDONTWRITEBYTECODE": "1"}).environment()
+    subprocess.run([sys.executable, "-c", "import script"], cwd=mine, env=environ, check=True)
+    assert [file.name for file in mine.iterdir()] == ["script.py"]
+    assert list((clone.root / ".lbf").rglob("script.*.pyc"))
 
 
 def test_a_missing_compiler_is_named(clone, monkeypatch):

@@ -60,6 +60,10 @@ class Workspace:
         self.python, self.log = self.venv / "bin" / "python", self.home / "setup.log"
         self.environ = dict(environ)
         self.environ.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None)  # set by another venv's wheels
+        # Libraries are compiled as they are first used. If that were not kept, as many containers
+        # ask, every process would take seconds to start. So keep it, apart from the user's files.
+        if self.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+            self.environ.setdefault("PYTHONPYCACHEPREFIX", str(self.home / "bytecode"))
         prepend(self.environ, PATH=[self.venv / "bin"], AMENT_PREFIX_PATH=[self.venv])
         # Several pins need numpy 2 or Python 3.11, which a ROS from apt may not allow.
         self._pinned = not self.own_ros and sys.version_info >= (3, 11)

@@ -58,7 +58,7 @@ def test_a_warm_start_acts_like_its_policy_and_waits_for_the_critic():
 def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
     catalogue, steps, seen = load_catalogue(), 40 * 256 * 24, []
     level = {"terrain": "obstacle", "commands": "random"}  # or the reward falls as they meet edges
-    quick = {"steps": steps, "polish": 0.05, "randomisation.conditions": ""}
+    quick = {"steps": steps, "polish": 0.05, "randomisation.conditions": "", "validation.trials": 2}
     config = task_config(catalogue, "crawl", quick | level)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored, if started with `&`
 
