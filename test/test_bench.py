@@ -29,6 +29,7 @@ def test_route_time_refuses_a_course_with_no_goal():
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_reading_to_command_keeps_its_ratio_to_an_echo(tmp_path):
     """By the medians, since on a busy machine both tails are the scheduler's."""
     run = lbf("bench", "reading_to_command", "--minutes", 0.1, "--json", tmp_path / "bench.json")

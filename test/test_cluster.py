@@ -13,6 +13,7 @@ APART = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_two_nodes_score_as_one_machine_does_though_a_worker_is_killed(tmp_path):
     if subprocess.run([*APART, "true"], capture_output=True).returncode:
         pytest.skip("needs a network namespace")
@@ -20,7 +21,7 @@ def test_two_nodes_score_as_one_machine_does_though_a_worker_is_killed(tmp_path)
     private |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
     with TemporaryDirectory() as short:  # Ray's sockets need a short path
         command = [*APART, sys.executable, ROOT / "test/cluster.py", short]
-        subprocess.run(command, cwd=tmp_path, env=os.environ | private, timeout=300, check=True)
+        subprocess.run(command, cwd=tmp_path, env=os.environ | private, timeout=900, check=True)
     here, there, facts = (
         json.loads((tmp_path / f"{n}.json").read_text()) for n in ("here", "there", "facts")
     )

@@ -109,6 +109,7 @@ def test_the_example_leaves_its_cart_and_goes_on(tmp_path):
     )
 
 
+@pytest.mark.thorough
 def test_with_a_classifier_that_does_not_know_it_the_drop_alone_tells_the_skill(tmp_path):
     shutil.copytree(CART, mine := tmp_path / "mine", ignore=shutil.ignore_patterns("classifier.*"))
     ran = lbf("sim", "--skills", mine, "--course", "cart", "--depth-rate", 5)

@@ -40,6 +40,7 @@ def test_the_labels_are_the_skills_that_ran(frames):
     assert set(counts) - {"walk"} == {"get_down", "crawl", "get_up"}
 
 
+@pytest.mark.thorough
 def test_the_tuned_classifier_drives_a_course(bags, tmp_path, monkeypatch, capsys):
     convert(tmp_path / "data", *bags)
     monkeypatch.chdir(tmp_path)

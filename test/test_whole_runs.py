@@ -93,6 +93,7 @@ def test_it_stops_before_what_it_cannot_cross_and_says_why(tmp_path, obstacle, r
     assert reason in output and "no skill crosses it; no falls" in output
 
 
+@pytest.mark.thorough
 def test_cpu_load_changes_nothing():
     with ExitStack() as stack:
         for _ in os.sched_getaffinity(0):

@@ -11,13 +11,14 @@ ROOT = Path(__file__).resolve().parents[3]
 SOURCES = [*map(str, sorted(ROOT.glob("src/*/lbf_*"))), "launch", "tools", "lbf"]
 CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy", *SOURCES])
 # No more workers: several tests run a process for each node, in real time.
-SUITE = ["pytest", "--numprocesses=auto", "--maxprocesses=2", "--dist=loadfile"]
+SUITE = ["pytest", "--numprocesses=auto", "--maxprocesses=2", "--dist=loadfile", "-mnot thorough"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = (
         "Other arguments go to pytest, and leave out ruff and mypy: `lbf test -k depth`, "
-        "`lbf test src/lbf_sim`, `lbf test -m 'not slow'`."
+        "`lbf test src/lbf_sim`, `lbf test -m 'not slow'`. The few longest tests need "
+        "`lbf test -m thorough`."
     )
     parser.set_defaults(passed_on=[])
 

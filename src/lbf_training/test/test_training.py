@@ -55,6 +55,7 @@ def test_a_warm_start_acts_like_its_policy_and_waits_for_the_critic():
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
     catalogue, steps, seen = load_catalogue(), 40 * 256 * 24, []
     level = {"terrain": "obstacle", "commands": "random"}  # or the reward falls as they meet edges
@@ -89,8 +90,7 @@ def test_a_run_survives_ctrl_c_logs_each_term_and_learns(tmp_path):
 UNTRAINED = pytest.mark.xfail(
     reason="it has no learned correction; see docs/falls.md", strict=False
 )
-KNEELS = pytest.mark.xfail(reason="on a high box it kneels too low; see docs/results.md")
-WEAK = {"climb_box": KNEELS} | {f"roll_from_{s}_to_prone": UNTRAINED for s in ("left", "right")}
+WEAK = {f"roll_from_{s}_to_prone": UNTRAINED for s in ("left", "right")}
 
 
 @pytest.mark.parametrize(
@@ -107,6 +107,17 @@ def test_each_shipped_skill_succeeds_from_where_the_one_before_leaves_it(name):
         if np.mean(passed) >= 0.8:
             break
     assert np.mean(passed) >= 0.8
+
+
+def test_an_episode_ends_when_the_torso_is_down():
+    level = {"terrain": "obstacle", "commands": "random"}
+    _, environment, _ = small_learner({"terminations.torso_down": True, **level})
+    still = np.zeros_like(environment.action)
+    environment.observe()
+    assert not environment.step(still).terminations["torso_down"].any()
+    environment.fleet.qpos[0, 2] = 0.05
+    environment.observe()
+    assert environment.step(still).terminations["torso_down"].tolist() == [True] + [False] * 7
 
 
 def test_trials_can_fail():

@@ -4,7 +4,7 @@ version: 1
 kind: terrain
 start: standing
 end: crawling
-reliability: 0.75
+reliability: 0.88
 entry: {edge: near, distance: [0.05, 0.1], offset: 0.06, angle_deg: 5, height: [0.06, 0.18],
         length: [0.17, 0.37], gaze: [0.0, 0.9]}
 terrain: {type: platform, height: 0.12, length: 0.27}
@@ -17,8 +17,9 @@ training:
     observations.phase_bumps: 44
     observations.privileged: {conditions: true, sole_places: true}
     ppo: {optimizer: soap, first_noise: 0.35}
+    terminations: {torso_down: true}  # it kneels low at the far edge
     # Or the first two seconds get too little practice.
-    resets: {from_start: 0.15, retry: 0.75, most_ticks: 200}
+    resets: {from_start: 0.3, retry: 0.75, most_ticks: 200}
     randomisation: {conditions: harsh, conditions_share: 0.6, stiffening: [1.2, 1.9]}
     randomisation.measurement.length: 0.02  # the far side is hidden
 
@@ -180,47 +181,47 @@ keyframes:
     torso: {x: 0.239, y: 0.03, z: 0.248, pitch_deg: 83, roll_deg: 0}
     hands: {}
     feet: {}
-    ties: {height: {torso.z: 0.7}, length: {torso.pitch_deg: 0}}
+    ties: {height: {torso.z: 0.8}, length: {torso.pitch_deg: 0}}
   - time: 7.4
-    torso: {x: 0.238, y: 0.035, z: 0.245, pitch_deg: 86, roll_deg: 0}
+    torso: {x: 0.242, y: 0.035, z: 0.252, pitch_deg: 86, roll_deg: 0}
     left_hand: {}
     right_hand: {x: 0.395, y: -0.11, z: 0.155}
     feet: {}
     ties: {height: {torso.pitch_deg: 30}, length: {right_hand.x: 1}}
   - time: 7.8
-    torso: {x: 0.246, y: 0.035, z: 0.233, pitch_deg: 93, roll_deg: 2}
+    torso: {x: 0.264, y: 0.035, z: 0.243, pitch_deg: 93, roll_deg: 2}
     left_hand: {}
     feet: {}
     joints: {right_shoulder_pitch: -2.15, right_shoulder_roll: 0.7, right_shoulder_yaw: 1.6,
              right_elbow_roll: -1, right_elbow_yaw: -1.57, right_wrist_pitch: 0.6,
              right_wrist_roll: 0}
     ties:
-      height: {torso.z: 0.6, torso.pitch_deg: 90, joints.right_shoulder_roll: 7,
+      height: {torso.z: 0.75, torso.pitch_deg: 90, joints.right_shoulder_roll: 7,
                joints.right_elbow_roll: -7.5}
   - time: 8.3
     name: right_hand_down
-    torso: {x: 0.265, y: 0.01, z: 0.22, pitch_deg: 104, roll_deg: 5}
+    torso: {x: 0.292, y: 0.01, z: 0.226, pitch_deg: 104, roll_deg: 5}
     left_hand: {}
-    right_hand: {x: 0.44, y: -0.105, z: 0, pitch_deg: 0}
+    right_hand: {x: 0.465, y: -0.105, z: 0, pitch_deg: 0}
     feet: {}
     joints: {right_shoulder_pitch: -2.2, right_shoulder_roll: 0.1, right_shoulder_yaw: 1.57,
              right_elbow_roll: 0.4, right_elbow_yaw: -1.57, right_wrist_pitch: 0.1,
              right_wrist_roll: 0}
     ties:
-      height: {torso.x: -0.1, torso.pitch_deg: 190, torso.roll_deg: 50, right_hand.z: 0,
-               joints.right_shoulder_roll: 0, joints.right_elbow_roll: 0}
+      height: {torso.x: 0.1, torso.z: 0.6, torso.pitch_deg: 190, torso.roll_deg: 50,
+               right_hand.z: 0, joints.right_shoulder_roll: 0, joints.right_elbow_roll: 0}
   - time: 8.55
-    torso: {x: 0.282, y: -0.03, z: 0.223, pitch_deg: 102, roll_deg: 5}
+    torso: {x: 0.312, y: -0.04, z: 0.228, pitch_deg: 102, roll_deg: 5}
     hands: {}
     feet: {}
   - time: 8.75
-    torso: {x: 0.282, y: -0.03, z: 0.223, pitch_deg: 102, roll_deg: 5}
+    torso: {x: 0.312, y: -0.04, z: 0.228, pitch_deg: 102, roll_deg: 5}
     left_hand: {x: 0.298, y: 0.135, z: 0.15}
     right_hand: {}
     feet: {}
     ties: {height: {left_hand.y: 0.5}}
   - time: 9.05
-    torso: {x: 0.282, y: -0.03, z: 0.223, pitch_deg: 102, roll_deg: 5}
+    torso: {x: 0.312, y: -0.04, z: 0.228, pitch_deg: 102, roll_deg: 5}
     right_hand: {}
     feet: {}
     joints: {left_shoulder_pitch: -0.3, left_shoulder_roll: 0.25, left_shoulder_yaw: 2.3,
@@ -231,7 +232,7 @@ keyframes:
                joints.left_shoulder_yaw: 9, joints.left_elbow_roll: 2,
                joints.left_wrist_pitch: -3.5}
   - time: 9.45
-    torso: {x: 0.282, y: -0.03, z: 0.223, pitch_deg: 102, roll_deg: 5}
+    torso: {x: 0.312, y: -0.04, z: 0.228, pitch_deg: 102, roll_deg: 5}
     right_hand: {}
     feet: {}
     joints: {left_shoulder_pitch: -1.55, left_shoulder_roll: 1, left_elbow_roll: -1.75,
@@ -240,7 +241,7 @@ keyframes:
       height: {joints.left_shoulder_roll: 8.5, joints.left_elbow_roll: -4,
                joints.left_wrist_pitch: -2}
   - time: 9.85
-    torso: {x: 0.282, y: -0.03, z: 0.223, pitch_deg: 102, roll_deg: 5}
+    torso: {x: 0.312, y: -0.04, z: 0.228, pitch_deg: 102, roll_deg: 5}
     right_hand: {}
     feet: {}
     joints: {left_shoulder_pitch: -2.55, left_shoulder_roll: 0.55, left_shoulder_yaw: 1.7,
@@ -251,7 +252,7 @@ keyframes:
                joints.left_shoulder_yaw: 1.5, joints.left_wrist_pitch: 0}
   - time: 10.2
     name: left_hand_down
-    torso: {x: 0.316, y: -0.015, z: 0.214, pitch_deg: 106, roll_deg: 0}
+    torso: {x: 0.33, y: -0.015, z: 0.216, pitch_deg: 106, roll_deg: 0}
     left_hand: {x: 0.49, y: 0.095, z: 0, pitch_deg: 0}
     right_hand: {}
     feet: {}
@@ -263,9 +264,9 @@ keyframes:
                joints.left_elbow_roll: 0}
       length: {torso.x: 1, left_hand.x: 1}
   - time: 10.5
-    torso: {x: 0.333, y: 0.02, z: 0.214, pitch_deg: 103, roll_deg: 0}
+    torso: {x: 0.342, y: 0.02, z: 0.214, pitch_deg: 103, roll_deg: 0}
     left_hand: {}
-    right_hand: {x: 0.495, z: 0.045}
+    right_hand: {x: 0.51, z: 0.045}
     left_foot: {x: 0.211, z: 0.14}
     right_foot: {}
     ties: {length: {left_foot.x: 0.9}}

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from lbf_common.arrays import Array
-from lbf_sim.referee import HEAD_FORCE
+from lbf_sim.referee import HEAD_FORCE, LYING_HEIGHT
 from lbf_skills.registry import Registry
 from lbf_training.ranges import Share
 
@@ -38,6 +38,12 @@ def height(env: "Environment", *, metres: PositiveFloat = 0.07, grace: Share = 0
 @termination_term
 def head_contact(env: "Environment", *, newtons: NonNegativeFloat = HEAD_FORCE) -> Array:
     return np.asarray(env.fleet.forces[:, 1] > newtons)
+
+
+@termination_term
+def torso_down(env: "Environment", *, metres: PositiveFloat = LYING_HEIGHT) -> Array:
+    """The torso is so low over the ground that the referee would count a fall."""
+    return np.asarray(env.rollout.footing.torso_height < metres)
 
 
 @termination_term
