@@ -42,7 +42,7 @@ def head_contact(env: "Environment", *, newtons: NonNegativeFloat = HEAD_FORCE) 
 
 @termination_term
 def torso_down(env: "Environment", *, metres: PositiveFloat = LYING_HEIGHT) -> Array:
-    """The torso is so low over the ground that the referee would count a fall."""
+    """By default, where the referee would count a fall. It allows the low crawl to go lower."""
     return np.asarray(env.rollout.footing.torso_height < metres)
 
 
